@@ -1,0 +1,1 @@
+//! The classic Hive walk-throughs, written with udfkit.

@@ -1,0 +1,1 @@
+//! Hive-style user-defined functions in plain Rust.

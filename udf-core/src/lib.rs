@@ -1,0 +1,1 @@
+//! The types, overloads, drivers and registry of udfkit.

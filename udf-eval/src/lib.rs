@@ -1,0 +1,1 @@
+//! A tiny HiveQL evaluator for udfkit functions.

@@ -1,0 +1,1 @@
+//! Hive's built-in functions, written with udfkit.
