@@ -1,0 +1,96 @@
+//! Casts of dates and timestamps. As a number, a timestamp counts from 1970 in UTC, so those
+//! casts go through the session's zone.
+
+use arrow_array::timezone::Tz;
+use chrono::{DateTime, Datelike, NaiveDateTime, Offset, TimeDelta, TimeZone};
+
+use super::{Step, by_row, nulls};
+use crate::{Column, Context, Days, Decimal, Moment, Rounding, SqlType};
+
+const SECONDS_IN_DAY: i64 = 86_400;
+const NANOS_IN_SECOND: i128 = 1_000_000_000;
+
+pub(super) fn plan(from: &SqlType, to: &SqlType, cx: &Context) -> Option<Step> {
+    Some(match (from, to) {
+        (SqlType::Date, SqlType::Timestamp) => {
+            by_row!(Days, |x| Moment::new(i64::from(x.0) * SECONDS_IN_DAY, 0))
+        }
+        (SqlType::Timestamp, SqlType::Date) => {
+            by_row!(Moment, |x| Some(Days(
+                x.seconds().div_euclid(SECONDS_IN_DAY) as i32
+            )))
+        }
+        (SqlType::Date, SqlType::Decimal(..)) => return None,
+        (SqlType::Date, _) if to.is_numeric() || *to == SqlType::Boolean => nulls(),
+        (SqlType::Timestamp, _) | (_, SqlType::Timestamp) => match cx.zone() {
+            Ok(zone) if *to == SqlType::Timestamp => from_number(from, zone)?,
+            Ok(zone) => to_number(to, zone)?,
+            Err(error) => {
+                let cause = error.to_string();
+                Box::new(move |_, _| Err(cause.as_str().into()))
+            }
+        },
+        _ => return None,
+    })
+}
+
+/// Hive reads integers as milliseconds, and other numbers as seconds.
+fn from_number(from: &SqlType, zone: Tz) -> Option<Step> {
+    let from_millis = move |millis: i64| from_seconds(Decimal::new(millis.into(), 3), zone);
+    Some(match from {
+        SqlType::Boolean => by_row!(bool, |x| from_millis(x.into())),
+        SqlType::TinyInt => by_row!(i8, |x| from_millis(x.into())),
+        SqlType::SmallInt => by_row!(i16, |x| from_millis(x.into())),
+        SqlType::Int => by_row!(i32, |x| from_millis(x.into())),
+        SqlType::BigInt => by_row!(i64, from_millis),
+        SqlType::Float => by_row!(f32, |x| from_seconds(Decimal::from_f64(x.into())?, zone)),
+        SqlType::Double => by_row!(f64, |x| from_seconds(Decimal::from_f64(x)?, zone)),
+        SqlType::Decimal(..) => by_row!(Decimal, |x| from_seconds(x, zone)),
+        _ => return None,
+    })
+}
+
+fn from_seconds(seconds: Decimal, zone: Tz) -> Option<NaiveDateTime> {
+    let nanos = seconds
+        .round(9, Rounding::Down)?
+        .fit(Decimal::MAX_DIGITS, 9)?
+        .unscaled();
+    let whole = nanos.div_euclid(NANOS_IN_SECOND).try_into().ok()?;
+    let utc =
+        DateTime::from_timestamp(whole, nanos.rem_euclid(NANOS_IN_SECOND) as u32)?.naive_utc();
+    let local = utc.checked_add_offset(zone.offset_from_utc_datetime(&utc).fix())?;
+    (0..=9999).contains(&local.year()).then_some(local)
+}
+
+fn to_number(to: &SqlType, zone: Tz) -> Option<Step> {
+    let whole = move |local| instant(local, zone).timestamp();
+    let nanos = move |local: NaiveDateTime| local.and_utc().timestamp_subsec_nanos();
+    let exact = move |local| {
+        Decimal::new(
+            i128::from(whole(local)) * NANOS_IN_SECOND + i128::from(nanos(local)),
+            9,
+        )
+    };
+    let rough = move |local| whole(local) as f64 + f64::from(nanos(local)) / 1e9;
+    Some(match *to {
+        SqlType::Boolean => by_row!(NaiveDateTime, |x| Some(exact(x).unscaled() != 0)),
+        SqlType::TinyInt => by_row!(NaiveDateTime, |x| Some(whole(x) as i8)),
+        SqlType::SmallInt => by_row!(NaiveDateTime, |x| Some(whole(x) as i16)),
+        SqlType::Int => by_row!(NaiveDateTime, |x| Some(whole(x) as i32)),
+        SqlType::BigInt => by_row!(NaiveDateTime, |x| Some(whole(x))),
+        SqlType::Float => by_row!(NaiveDateTime, |x| Some(rough(x) as f32)),
+        SqlType::Double => by_row!(NaiveDateTime, |x| Some(rough(x))),
+        SqlType::Decimal(precision, scale) => {
+            by_row!(NaiveDateTime, |x| exact(x).fit(precision, scale))
+        }
+        _ => return None,
+    })
+}
+
+/// As in Java, a time that the clocks skipped or repeated takes the offset from before they moved.
+fn instant(local: NaiveDateTime, zone: Tz) -> DateTime<chrono::Utc> {
+    let offset = zone.offset_from_local_datetime(&local).earliest();
+    let offset =
+        offset.unwrap_or_else(|| zone.offset_from_utc_datetime(&(local - TimeDelta::days(1))));
+    (local - offset.fix()).and_utc()
+}

@@ -1,0 +1,29 @@
+//! Hive's and Java's spellings of values, both ways.
+//!
+//! The `parse_` functions read what `CAST` reads, and give `None` where it gives NULL.
+
+mod number;
+mod time;
+mod value;
+
+pub use number::{
+    parse_boolean, parse_decimal, parse_double, parse_float, parse_integer, write_double,
+    write_float,
+};
+pub use time::{parse_date, parse_timestamp, write_date, write_timestamp};
+pub use value::{write_json, write_value};
+
+/// Takes off a leading sign, and says whether it was a minus.
+#[inline]
+pub(crate) fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+    match text {
+        [sign @ (b'-' | b'+'), rest @ ..] => (*sign == b'-', rest),
+        _ => (false, text),
+    }
+}
+
+/// The leading digits, and what follows them.
+#[inline]
+pub(crate) fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
+}

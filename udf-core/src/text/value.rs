@@ -1,0 +1,170 @@
+//! Values of any type, as Hive's command line prints them.
+
+use std::fmt::{self, Write};
+
+use super::{write_date, write_double, write_float, write_timestamp};
+use crate::{AnyType, SqlType, View};
+
+/// Appends one cell as Hive's command line prints it: `NULL`, decimals and chars padded to their
+/// type, binary as text, and nested values as [`write_json`] has them.
+///
+/// ```
+/// use udfkit::{SqlType, Value, text::write_value};
+///
+/// let mut out = String::new();
+/// write_value(Some(Value::Double(1e7).as_any()), &SqlType::Double, &mut out);
+/// assert_eq!(out, "1.0E7");
+/// ```
+pub fn write_value(value: Option<AnyType>, ty: &SqlType, out: &mut String) {
+    match value {
+        None => out.push_str("NULL"),
+        Some(value) => write_plain(value, ty, out).expect("a String takes any text"),
+    }
+}
+
+/// Appends a value as Hive prints the inside of a nested one. It is nearly JSON: map keys keep
+/// their type (`{1:"a"}`), and binary is bare.
+///
+/// ```
+/// use udfkit::{SqlType, Value, text::write_json};
+///
+/// let list = Value::Array(vec![Some(Value::String("a".into())), None]);
+/// let mut out = String::new();
+/// write_json(Some(list.as_any()), &SqlType::array(SqlType::String), &mut out);
+/// assert_eq!(out, r#"["a",null]"#);
+/// ```
+pub fn write_json(value: Option<AnyType>, ty: &SqlType, out: &mut String) {
+    write_inner(value, ty, out).expect("a String takes any text");
+}
+
+fn write_plain(value: AnyType, ty: &SqlType, out: &mut String) -> fmt::Result {
+    let mut integer = itoa::Buffer::new();
+    match (value.view(), ty) {
+        (View::Boolean(value), _) => out.write_str(if value { "true" } else { "false" }),
+        (View::TinyInt(value), _) => out.write_str(integer.format(value)),
+        (View::SmallInt(value), _) => out.write_str(integer.format(value)),
+        (View::Int(value), _) => out.write_str(integer.format(value)),
+        (View::BigInt(value), _) => out.write_str(integer.format(value)),
+        (View::Float(value), _) => write_float(value, out),
+        (View::Double(value), _) => write_double(value, out),
+        (View::Decimal(value), &SqlType::Decimal(precision, scale)) => {
+            write!(out, "{}", value.fit(precision, scale).unwrap_or(value))
+        }
+        (View::Decimal(value), _) => write!(out, "{value}"),
+        (View::String(text), _) => {
+            out.push_str(text);
+            pad(text, ty, out)
+        }
+        (View::Binary(bytes), _) => out.write_str(&String::from_utf8_lossy(bytes)),
+        (View::Date(date), _) => write_date(date, out),
+        (View::Timestamp(timestamp), _) => write_timestamp(timestamp, out),
+        (View::Array(items), _) => write_list(['[', ']'], items.iter(), out, |item, out| {
+            write_inner(item, part(ty, 0), out)
+        }),
+        (View::Map(keys, values), _) => write_list(
+            ['{', '}'],
+            keys.iter().zip(values.iter()),
+            out,
+            |(key, value), out| {
+                write_inner(key, part(ty, 0), out)?;
+                out.push(':');
+                write_inner(value, part(ty, 1), out)
+            },
+        ),
+        (View::Struct(fields), _) => write_list(
+            ['{', '}'],
+            fields.iter().enumerate(),
+            out,
+            |(position, field), out| {
+                match ty {
+                    SqlType::Struct(names) if position < names.len() => {
+                        write_quoted(&names[position].0, &SqlType::String, out)?;
+                    }
+                    _ => write!(out, "\"col{}\"", position + 1)?,
+                }
+                out.push(':');
+                write_inner(field, part(ty, position), out)
+            },
+        ),
+        (View::Union(tag, value), _) => {
+            write!(out, "{{{tag}:")?;
+            write_inner(value, part(ty, tag.into()), out)?;
+            out.write_char('}')
+        }
+    }
+}
+
+fn write_inner(value: Option<AnyType>, ty: &SqlType, out: &mut String) -> fmt::Result {
+    let Some(value) = value else {
+        return out.write_str("null");
+    };
+    match value.view() {
+        View::String(text) => write_quoted(text, ty, out),
+        View::Decimal(value) => write!(out, "{}", value.normalized()),
+        View::Date(_) | View::Timestamp(_) => {
+            out.push('"');
+            write_plain(value, ty, out)?;
+            out.write_char('"')
+        }
+        _ => write_plain(value, ty, out),
+    }
+}
+
+/// The type of a nested value's part. Void, which adds no padding, where `ty` does not say.
+fn part(ty: &SqlType, position: usize) -> &SqlType {
+    match ty {
+        SqlType::Array(item) => Some(&**item),
+        SqlType::Map(key, value) => Some(&**if position == 0 { key } else { value }),
+        SqlType::Struct(fields) => fields.get(position).map(|(_, ty)| ty),
+        SqlType::Union(alternatives) => alternatives.get(position),
+        _ => None,
+    }
+    .unwrap_or(&SqlType::Void)
+}
+
+fn write_list<T>(
+    [open, close]: [char; 2],
+    items: impl Iterator<Item = T>,
+    out: &mut String,
+    write_item: impl Fn(T, &mut String) -> fmt::Result,
+) -> fmt::Result {
+    out.push(open);
+    for (position, item) in items.enumerate() {
+        if position > 0 {
+            out.push(',');
+        }
+        write_item(item, out)?;
+    }
+    out.write_char(close)
+}
+
+fn write_quoted(text: &str, ty: &SqlType, out: &mut String) -> fmt::Result {
+    out.push('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => out.extend(['\\', character]),
+            '\u{8}' => out.push_str("\\b"),
+            '\u{c}' => out.push_str("\\f"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            ..' ' => write!(out, "\\u{:04x}", u32::from(character))?,
+            _ => out.push(character),
+        }
+    }
+    pad(text, ty, out)?;
+    out.write_char('"')
+}
+
+/// Columns hold a char without the spaces that fill it.
+fn pad(text: &str, ty: &SqlType, out: &mut String) -> fmt::Result {
+    let &SqlType::Char(length) = ty else {
+        return Ok(());
+    };
+    write!(
+        out,
+        "{:1$}",
+        "",
+        usize::from(length).saturating_sub(text.chars().count())
+    )
+}
