@@ -1,0 +1,233 @@
+//! From the clauses of CREATE TABLE to a file format.
+
+use udfkit_core::{Error, Result, SqlType};
+
+use super::text::{Dialect, Layout, TextFormat};
+use super::{LENIENT, flag};
+
+/// A CREATE TABLE statement, with its strings unescaped.
+#[derive(Clone, Debug, Default)]
+pub struct Definition {
+    pub name: String,
+    pub columns: Vec<(String, SqlType)>,
+    pub row_format: Option<RowFormat>,
+    pub stored_as: Option<String>,
+    pub location: Option<String>,
+    pub properties: Vec<(String, String)>,
+}
+
+/// A ROW FORMAT clause.
+#[derive(Clone, Debug)]
+pub enum RowFormat {
+    Delimited {
+        fields: Option<String>,
+        escape: Option<String>,
+        items: Option<String>,
+        keys: Option<String>,
+        lines: Option<String>,
+        null: Option<String>,
+    },
+    Serde {
+        class: String,
+        properties: Vec<(String, String)>,
+    },
+}
+
+#[derive(Clone)]
+pub(super) enum Format {
+    Text(TextFormat),
+    #[cfg(feature = "formats")]
+    Parquet,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Serde {
+    Delimited,
+    Csv,
+    Json,
+    Parquet,
+}
+
+const LINE_PROPERTIES: &[&str] =
+    &["skip.header.line.count", "skip.footer.line.count", "serialization.encoding"];
+const DELIMITED_PROPERTIES: &[&str] = &[
+    "field.delim",
+    "collection.delim",
+    "colelction.delim", // Hive's own spelling, until version 3.
+    "mapkey.delim",
+    "line.delim",
+    "escape.delim",
+    "serialization.escape.crlf",
+    "serialization.null.format",
+    "serialization.last.column.takes.rest",
+];
+const CSV_PROPERTIES: &[&str] =
+    &["separatorChar", "quoteChar", "escapeChar", "serialization.null.format"];
+/// Table properties are free-form notes, but for those that would change how Hive reads.
+const READER_PREFIXES: &[&str] =
+    &["skip", "serialization.", "udfkit.", "timestamp.formats", "hive.lazysimple.", "mapping."];
+
+impl Definition {
+    pub(super) fn format(&self) -> Result<Format> {
+        let serde = self.serde()?;
+        self.refuse_unknown_properties(serde)?;
+        let layout = match serde {
+            Serde::Delimited => Layout::Fields(self.delimited()?),
+            Serde::Csv if cfg!(feature = "formats") => Layout::Fields(self.csv()?),
+            #[cfg(feature = "formats")]
+            Serde::Json => Layout::Json,
+            #[cfg(feature = "formats")]
+            Serde::Parquet => return Ok(Format::Parquet),
+            _ => return Err(needs_formats("reading CSV, JSON or Parquet")),
+        };
+        if let Layout::Fields(dialect) = &layout {
+            dialect.validate(&self.columns)?;
+        }
+        Ok(Format::Text(TextFormat {
+            layout,
+            header_lines: self.count("skip.header.line.count")?,
+            footer_lines: self.count("skip.footer.line.count")?,
+            encoding: self.encoding()?,
+        }))
+    }
+
+    fn serde(&self) -> Result<Serde> {
+        let stored = match self.stored_as.as_deref().map(str::to_uppercase).as_deref() {
+            None | Some("TEXTFILE") => None,
+            Some("JSONFILE") => Some(Serde::Json),
+            Some("PARQUET" | "PARQUETFILE") => Some(Serde::Parquet),
+            Some(other) => {
+                return Err(Error::new(format!(
+                    "STORED AS {other} is not supported: use TEXTFILE, JSONFILE or PARQUET"
+                )));
+            }
+        };
+        let named = match &self.row_format {
+            None => return Ok(stored.unwrap_or(Serde::Delimited)),
+            Some(RowFormat::Delimited { .. }) => Serde::Delimited,
+            Some(RowFormat::Serde { class, .. }) => match class.rsplit('.').next() {
+                Some("LazySimpleSerDe") => Serde::Delimited,
+                Some("OpenCSVSerde") => Serde::Csv,
+                Some("JsonSerDe") => Serde::Json,
+                Some("ParquetHiveSerDe") => Serde::Parquet,
+                _ => {
+                    return Err(Error::new(format!(
+                        "the SerDe {class} is not supported: use LazySimpleSerDe, OpenCSVSerde, \
+                         JsonSerDe or ParquetHiveSerDe"
+                    )));
+                }
+            },
+        };
+        if stored.is_some_and(|stored| stored != named) {
+            return Err(Error::new("ROW FORMAT and STORED AS name different formats: drop one"));
+        }
+        Ok(named)
+    }
+
+    fn refuse_unknown_properties(&self, serde: Serde) -> Result<()> {
+        let known = match serde {
+            Serde::Delimited => [LINE_PROPERTIES, DELIMITED_PROPERTIES].concat(),
+            Serde::Csv => [LINE_PROPERTIES, CSV_PROPERTIES].concat(),
+            Serde::Json => LINE_PROPERTIES.to_vec(),
+            Serde::Parquet => Vec::new(),
+        };
+        let for_reader = |key: &str| READER_PREFIXES.iter().any(|prefix| key.starts_with(prefix));
+        let of_table = self.properties.iter().filter(|(key, _)| for_reader(&key.to_lowercase()));
+        let known = [&known[..], &["serialization.format", LENIENT]].concat();
+        match self
+            .serde_properties()
+            .iter()
+            .chain(of_table)
+            .find(|(key, _)| !known.contains(&&**key))
+        {
+            Some((key, _)) => Err(Error::new(format!("the property '{key}' is not supported"))
+                .with_note(format!("This format takes: {}.", known.join(", ")))),
+            None => Ok(()),
+        }
+    }
+
+    fn delimited(&self) -> Result<Dialect> {
+        let [fields, escape, items, keys, lines, null] = match &self.row_format {
+            Some(RowFormat::Delimited { fields, escape, items, keys, lines, null }) => {
+                [fields, escape, items, keys, lines, null].map(Option::as_deref)
+            }
+            _ => [None; 6],
+        };
+        let setting = |clause: Option<&str>, keys: &[&str]| {
+            clause.or_else(|| keys.iter().find_map(|key| self.property(key))).map(byte).transpose()
+        };
+        if !matches!(lines.or(self.property("line.delim")), None | Some("\n" | "\r\n" | "10")) {
+            return Err(Error::new(r"LINES TERMINATED BY takes only '\n', as in Hive"));
+        }
+        let separators = [
+            setting(fields, &["field.delim", "serialization.format"])?,
+            setting(items, &["collection.delim", "colelction.delim"])?,
+            setting(keys, &["mapkey.delim"])?,
+        ];
+        let takes_rest = "serialization.last.column.takes.rest";
+        Ok(Dialect {
+            escape: setting(escape, &["escape.delim"])?,
+            last_takes_rest: self
+                .property(takes_rest)
+                .map_or(Ok(false), |v| flag(takes_rest, v))?,
+            ..Dialect::new(separators, null.or(self.property("serialization.null.format")))
+        })
+    }
+
+    fn csv(&self) -> Result<Dialect> {
+        let setting = |key| self.property(key).map(byte).transpose();
+        let separator = setting("separatorChar")?.unwrap_or(b',');
+        let quote = setting("quoteChar")?.unwrap_or(b'"');
+        Ok(Dialect {
+            quote: Some(quote),
+            escape: setting("escapeChar")?.filter(|&escape| escape != quote),
+            ..Dialect::new(
+                [Some(separator), None, None],
+                self.property("serialization.null.format"),
+            )
+        })
+    }
+
+    fn encoding(&self) -> Result<&'static encoding_rs::Encoding> {
+        let label = self.property("serialization.encoding").unwrap_or("UTF-8");
+        // Lines are found before they are decoded, so a line feed must be its ASCII byte.
+        let encoding = encoding_rs::Encoding::for_label(label.as_bytes());
+        encoding.filter(|encoding| encoding.is_ascii_compatible()).ok_or_else(|| {
+            Error::new(format!("the encoding {label} is not supported: save the file as UTF-8"))
+        })
+    }
+
+    fn count(&self, key: &str) -> Result<usize> {
+        let value = self.property(key).unwrap_or("0");
+        let parsed = value.trim().parse();
+        parsed.map_err(|_| Error::new(format!("{key} must be a number of lines, not `{value}`")))
+    }
+
+    /// As in Hive, a table property and a SerDe property mean the same.
+    pub(super) fn property(&self, key: &str) -> Option<&str> {
+        let mut all = self.serde_properties().iter().chain(&self.properties);
+        all.rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    fn serde_properties(&self) -> &[(String, String)] {
+        match &self.row_format {
+            Some(RowFormat::Serde { properties, .. }) => properties,
+            _ => &[],
+        }
+    }
+}
+
+pub(super) fn needs_formats(what: &str) -> Error {
+    Error::new(format!("{what} needs udfkit's cargo feature `formats`"))
+}
+
+/// A separator is one character, or its code in decimal.
+fn byte(text: &str) -> Result<u8> {
+    match (text.parse::<u8>(), text.as_bytes()) {
+        (Ok(code @ 0..128), _) | (Err(_), &[code]) => Ok(code),
+        _ => Err(Error::new(format!(
+            "a separator, quote or escape must be one ASCII character, not '{}'",
+            text.escape_debug()
+        ))),
+    }
+}

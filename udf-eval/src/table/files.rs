@@ -1,0 +1,70 @@
+//! Finds the files that a LOCATION or a LOAD DATA path names.
+
+use std::fmt::Display;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use udfkit_core::{Error, Result};
+use walkdir::WalkDir;
+
+pub(super) fn cannot_read(path: &Path, cause: impl Display) -> Error {
+    Error::new(format!("cannot read {}: {cause}", path.display()))
+}
+
+/// The absolute form of a path that exists.
+pub(super) fn location(text: &str) -> Result<PathBuf> {
+    let path = Path::new(local(text)?);
+    fs::metadata(path).map_err(|cause| cannot_read(path, cause))?;
+    Ok(std::path::absolute(path)?)
+}
+
+/// The files of a file, a folder, or a pattern such as `logs/*.txt`.
+pub(super) fn matching(text: &str) -> Result<Vec<PathBuf>> {
+    let pattern = local(text)?;
+    let mut found = Vec::new();
+    if Path::new(pattern).exists() || !pattern.contains(['*', '?', '[']) {
+        found = under(&location(text)?)?;
+    } else {
+        for path in glob::glob(pattern).map_err(|cause| cannot_read(pattern.as_ref(), cause))? {
+            let path = std::path::absolute(path?)?;
+            if !is_hidden(&path) {
+                found.extend(under(&path)?);
+            }
+        }
+    }
+    if found.is_empty() {
+        return Err(Error::new(format!("no files match {text}")));
+    }
+    Ok(found)
+}
+
+/// A file itself, or all the files beneath a folder, in name order.
+pub(super) fn under(root: &Path) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+    let mut found = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+        let entry = entry.map_err(|cause| cannot_read(root, cause))?;
+        if entry.file_type().is_file() {
+            found.push(entry.into_path());
+        } else if !entry.file_type().is_dir() {
+            let cause = "it is a pipe or a device, and a table needs a file it can read again";
+            return Err(cannot_read(entry.path(), cause));
+        }
+    }
+    Ok(found)
+}
+
+/// Hadoop's rule, which keeps `_SUCCESS` and `.crc` files out of a table.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]))
+}
+
+fn local(text: &str) -> Result<&str> {
+    match text.split_once("://") {
+        Some(("file", path)) => Ok(path),
+        Some((scheme, _)) => {
+            Err(Error::new(format!("{scheme}:// paths are not supported: only local files are")))
+        }
+        None => Ok(text.strip_prefix("file:").unwrap_or(text)),
+    }
+}

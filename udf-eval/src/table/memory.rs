@@ -1,0 +1,80 @@
+//! Tables of Arrow batches.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, RecordBatch};
+use udfkit_core::{Column, Context, Error, Result, SqlType};
+
+use super::{BATCH_ROWS, Sink, Split};
+
+const SPLIT_BATCHES: usize = 8;
+
+/// Columns in the exact form, each batch with its row count.
+#[derive(Clone)]
+pub(super) struct Batches(Arc<[(Vec<ArrayRef>, usize)]>);
+
+pub(super) fn import(
+    batches: &[RecordBatch],
+    cx: &Context,
+) -> Result<(Vec<(String, SqlType)>, Batches)> {
+    let Some(first) = batches.first() else {
+        return Err(Error::new(
+            "a table needs at least one batch, even an empty one, for its columns",
+        ));
+    };
+    let columns = columns_of(first)?;
+    let mut imported = Vec::new();
+    for (index, batch) in batches.iter().enumerate() {
+        if columns_of(batch)? != columns {
+            return Err(Error::new(format!(
+                "batch {index} has other columns than the first batch"
+            )));
+        }
+        for start in (0..batch.num_rows()).step_by(BATCH_ROWS) {
+            let rows = BATCH_ROWS.min(batch.num_rows() - start);
+            let arrays = batch.columns().iter().zip(&columns).map(|(array, (name, ty))| {
+                let column = Column::from_arrow(&array.slice(start, rows), ty, cx);
+                Ok(column.map_err(|error| error.context(format!("column `{name}`")))?.take_arrow())
+            });
+            imported.push((arrays.collect::<Result<_>>()?, rows));
+        }
+    }
+    Ok((columns, Batches(imported.into())))
+}
+
+fn columns_of(batch: &RecordBatch) -> Result<Vec<(String, SqlType)>> {
+    let columns = batch.schema_ref().fields().iter().map(|field| {
+        let name = field.name().to_lowercase();
+        match SqlType::from_arrow(field.data_type()) {
+            Ok(ty) => Ok((name, ty)),
+            Err(error) => Err(error.context(format!("column `{name}`"))),
+        }
+    });
+    columns.collect()
+}
+
+impl Batches {
+    pub(super) fn splits(&self, projection: &[usize]) -> Vec<Box<dyn Split>> {
+        let project = |(arrays, rows): &(Vec<ArrayRef>, usize)| {
+            (projection.iter().map(|&column| arrays[column].clone()).collect(), *rows)
+        };
+        let splits = self.0.chunks(SPLIT_BATCHES);
+        splits.map(|batches| Box::new(Self(batches.iter().map(project).collect())) as _).collect()
+    }
+}
+
+impl Split for Batches {
+    /// An estimate: slices share their buffers, whose sizes would count many times.
+    fn bytes(&self) -> u64 {
+        self.0.iter().map(|(arrays, rows)| (8 * rows * arrays.len().max(1)) as u64).sum()
+    }
+
+    fn read(&self, sink: &mut Sink) -> Result<bool> {
+        for (arrays, rows) in self.0.iter() {
+            if !sink(arrays.clone(), *rows)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,168 @@
+//! Parquet files: a split for each row group, columns matched by name.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, new_null_array};
+use arrow_schema::{DataType, FieldRef, Schema, TimeUnit};
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
+use parquet::basic::Type;
+use udfkit_core::convert::Conversion;
+use udfkit_core::{Column, Context, Error, Result, SqlType, contain};
+
+use super::files::cannot_read;
+use super::{BATCH_ROWS, LENIENT, Request, Sink, Split};
+
+struct ParquetFile {
+    path: PathBuf,
+    metadata: ArrowReaderMetadata,
+    request: Request,
+    /// Where each projected column is in the file.
+    sources: Vec<Option<usize>>,
+    cx: Context,
+}
+
+struct RowGroup {
+    file: Arc<ParquetFile>,
+    index: usize,
+    first_row: usize,
+}
+
+pub(super) fn splits(
+    paths: Vec<PathBuf>,
+    request: &Request,
+    cx: &Context,
+) -> Result<Vec<Box<dyn Split>>> {
+    let mut splits: Vec<Box<dyn Split>> = Vec::new();
+    for path in paths {
+        let metadata = contain(|| footer(&path)).map_err(|cause| {
+            cannot_read(&path, cause).with_note("Is it a whole Parquet file, as the table says?")
+        })?;
+        let sources = request.projection.iter().map(|&column| {
+            find(metadata.schema(), &request.columns[column].0, request.lenient)
+                .map_err(|error| error.context(path.display()))
+        });
+        let sources = sources.collect::<Result<_>>()?;
+        let (request, cx) = (request.clone(), cx.clone());
+        let file = Arc::new(ParquetFile { path, metadata, request, sources, cx });
+        let mut first_row = 0usize;
+        for (index, group) in file.metadata.metadata().row_groups().iter().enumerate() {
+            splits.push(Box::new(RowGroup { file: file.clone(), index, first_row }));
+            first_row = first_row.saturating_add(group.num_rows() as usize);
+        }
+    }
+    Ok(splits)
+}
+
+fn footer(path: &Path) -> Result<ArrowReaderMetadata> {
+    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+    let stored = ArrowReaderMetadata::load(&File::open(path)?, options.clone())?;
+    let leaves = stored.parquet_schema().columns();
+    let mut is_int96 = leaves.iter().map(|leaf| leaf.physical_type() == Type::INT96);
+    let fields = stored.schema().fields().iter().map(|field| in_microseconds(field, &mut is_int96));
+    let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+    Ok(ArrowReaderMetadata::try_new(stored.metadata().clone(), options.with_schema(schema))?)
+}
+
+/// Hive's INT96 timestamps would wrap as nanoseconds outside the years 1677 to 2262.
+fn in_microseconds(field: &FieldRef, is_int96: &mut dyn Iterator<Item = bool>) -> FieldRef {
+    let ty = match field.data_type() {
+        DataType::List(item) => DataType::List(in_microseconds(item, is_int96)),
+        DataType::Map(entry, sorted) => DataType::Map(in_microseconds(entry, is_int96), *sorted),
+        DataType::Struct(fields) => {
+            DataType::Struct(fields.iter().map(|field| in_microseconds(field, is_int96)).collect())
+        }
+        _ if is_int96.next() == Some(true) => DataType::Timestamp(TimeUnit::Microsecond, None),
+        other => other.clone(),
+    };
+    Arc::new(field.as_ref().clone().with_data_type(ty))
+}
+
+fn find(schema: &Schema, name: &str, lenient: bool) -> Result<Option<usize>> {
+    let names: Vec<_> = schema.fields().iter().map(|field| field.name().to_lowercase()).collect();
+    match names.iter().position(|stored| *stored == name.to_lowercase()) {
+        None if !lenient => {
+            Err(Error::new(format!("the file has no column `{name}`")).with_note(format!(
+                "Its columns are: {}. SET {LENIENT}=true reads a missing column as NULL.",
+                names.join(", ")
+            )))
+        }
+        found => Ok(found),
+    }
+}
+
+impl Split for RowGroup {
+    fn bytes(&self) -> u64 {
+        self.file.metadata.metadata().row_group(self.index).compressed_size().max(0) as u64
+    }
+
+    fn read(&self, sink: &mut Sink) -> Result<bool> {
+        let ParquetFile { path, metadata, request, sources, .. } = &*self.file;
+        let mut roots: Vec<usize> = sources.iter().flatten().copied().collect();
+        roots.sort_unstable();
+        roots.dedup();
+        let open = || {
+            let file = File::open(path)?;
+            Ok(ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata.clone())
+                .with_row_groups(vec![self.index])
+                .with_projection(ProjectionMask::roots(metadata.parquet_schema(), roots.clone()))
+                .with_batch_size(BATCH_ROWS)
+                .build()?)
+        };
+        let unreadable = |cause| cannot_read(path, cause);
+        let mut reader = contain(open).map_err(unreadable)?;
+        let mut first_row = self.first_row;
+        while let Some(batch) = contain(|| Ok(reader.next().transpose()?)).map_err(unreadable)? {
+            let arrays = request.projection.iter().zip(sources).map(|(&column, source)| {
+                let (name, ty) = &request.columns[column];
+                let Some(source) = source else {
+                    return Ok(new_null_array(&ty.to_arrow(), batch.num_rows()));
+                };
+                let stored = batch.column(roots.partition_point(|root| root < source));
+                let place = || format!("{}, column `{name}`", path.display());
+                self.file.convert(stored, ty, first_row).map_err(|error| error.context(place()))
+            });
+            if !sink(arrays.collect::<Result<_>>()?, batch.num_rows())? {
+                return Ok(false);
+            }
+            first_row += batch.num_rows();
+        }
+        Ok(true)
+    }
+}
+
+impl ParquetFile {
+    /// Casts to the declared type, provided that casting back gives the file's values.
+    fn convert(&self, array: &ArrayRef, ty: &SqlType, first_row: usize) -> Result<ArrayRef> {
+        let stored = SqlType::from_arrow(array.data_type())?;
+        let mut input = Column::from_arrow(array, &stored, &self.cx)?;
+        if stored == *ty {
+            return Ok(input.take_arrow());
+        }
+        let refuse = |what: String| {
+            Error::new(what).with_note(format!("Declare the column as the file has it: {stored}."))
+        };
+        let cast = |input: &Column, to: &SqlType| {
+            let conversion = Conversion::new(input.sql_type(), to, &self.cx)
+                .ok_or_else(|| refuse(format!("{stored} cannot be read as {ty}")))?;
+            let mut output = Column::new(to);
+            conversion.apply(input, &mut output).map(|()| output)
+        };
+        let mut output = cast(&input, ty)?;
+        if !self.request.lenient && stored != SqlType::Void {
+            let (before, after) = (input.take_arrow(), cast(&output, &stored)?.take_arrow());
+            let differs = |&row: &usize| *before.slice(row, 1) != *after.slice(row, 1);
+            if *before != *after
+                && let Some(row) = (0..before.len()).find(differs)
+            {
+                let row = first_row + row + 1;
+                return Err(refuse(format!("the value in row {row} does not fit {ty}")));
+            }
+        }
+        Ok(output.take_arrow())
+    }
+}

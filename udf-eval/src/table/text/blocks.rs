@@ -1,0 +1,135 @@
+//! Cuts a stream into blocks of whole lines. As in Hadoop, LF, CRLF and CR each end a line.
+
+use std::io::{self, Read};
+
+use memchr::{memchr2, memchr2_iter, memrchr2};
+use udfkit_core::Error;
+
+use super::Quoting;
+
+const BLOCK_BYTES: u64 = 256 << 10;
+/// Read past a block's size, to find the end of its last line in the same call.
+const LOOKAHEAD: usize = 4 << 10;
+const MAX_LINE_MIB: usize = 64;
+const EXCERPT_BYTES: usize = 200;
+
+pub(super) struct Block<'a> {
+    pub bytes: &'a [u8],
+    pub offset: u64,
+    pub is_last: bool,
+    /// The line after `bytes` is past the limit.
+    pub is_overlong: bool,
+}
+
+pub(super) struct Blocks<R> {
+    reader: R,
+    buffer: Vec<u8>,
+    /// How much of the buffer the last block was.
+    taken: usize,
+    offset: u64,
+    is_drained: bool,
+    gave_up: bool,
+}
+
+impl<R: Read> Blocks<R> {
+    /// `reader` stands at the start of a line, `offset` bytes into its file.
+    pub fn new(reader: R, offset: u64) -> Self {
+        Self { reader, buffer: Vec::new(), taken: 0, offset, is_drained: false, gave_up: false }
+    }
+
+    /// Where the next block starts.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    pub fn gave_up(&self) -> bool {
+        self.gave_up
+    }
+
+    /// The next block of lines that start before `end`.
+    pub fn next(&mut self, end: u64, quoting: Option<Quoting>) -> io::Result<Option<Block<'_>>> {
+        if self.offset >= end || self.gave_up {
+            return Ok(None);
+        }
+        self.buffer.drain(..self.taken);
+        let size = BLOCK_BYTES.min(end - self.offset) as usize;
+        let limit = size + (MAX_LINE_MIB << 20);
+        let mut wanted = size + LOOKAHEAD;
+        self.taken = loop {
+            self.fill(wanted)?;
+            let found = match quoting {
+                Some(quoting) => quoting.record_end(&self.buffer, size - 1),
+                None => line_end(&self.buffer, size - 1).ok_or(size - 1),
+            };
+            match found {
+                // A CR at the very end may be half of a CRLF.
+                Ok(end) if end < self.buffer.len() => break end,
+                _ if self.is_drained => break self.buffer.len(),
+                _ if wanted < limit => wanted = limit.min(wanted * 4),
+                Ok(_) => wanted += 1,
+                Err(inside) => {
+                    self.gave_up = true;
+                    break line_start(&self.buffer, inside);
+                }
+            }
+        };
+        let block = Block {
+            bytes: &self.buffer[..self.taken],
+            offset: self.offset,
+            is_last: self.is_drained && self.buffer[self.taken..].trim_ascii().is_empty(),
+            is_overlong: self.gave_up,
+        };
+        self.offset += self.taken as u64;
+        Ok((self.taken > 0 || self.gave_up).then_some(block))
+    }
+
+    fn fill(&mut self, wanted: usize) -> io::Result<()> {
+        let missing = wanted.saturating_sub(self.buffer.len());
+        if !self.is_drained {
+            self.buffer.reserve(missing);
+            let mut reader = self.reader.by_ref().take(missing as u64);
+            self.is_drained = reader.read_to_end(&mut self.buffer)? < missing;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn overlong(quoting: Option<Quoting>) -> Error {
+    let error = Error::new(format!("the line is longer than the limit of {MAX_LINE_MIB} MiB"));
+    match quoting {
+        Some(_) => error.with_note("It may open a quote that nothing closes."),
+        None => error.with_note("A text table needs one row on each line."),
+    }
+}
+
+pub(super) fn is_line_end(byte: u8) -> bool {
+    byte == b'\n' || byte == b'\r'
+}
+
+/// Just past the first line end at or after `from`.
+pub(super) fn line_end(bytes: &[u8], from: usize) -> Option<usize> {
+    let at = from + memchr2(b'\n', b'\r', bytes.get(from..)?)?;
+    Some(at + if bytes[at..].starts_with(b"\r\n") { 2 } else { 1 })
+}
+
+pub(super) fn line_start(bytes: &[u8], inside: usize) -> usize {
+    memrchr2(b'\n', b'\r', &bytes[..inside]).map_or(0, |end| end + 1)
+}
+
+pub(super) fn count_lines(bytes: &[u8]) -> usize {
+    memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
+}
+
+/// The start of the line around `at`, safe to show on a terminal.
+pub(super) fn excerpt(bytes: &[u8], at: usize) -> String {
+    let line = &bytes[line_start(bytes, at)..];
+    let line = &line[..memchr2(b'\n', b'\r', line).unwrap_or(line.len())];
+    let mut shown = String::new();
+    for character in String::from_utf8_lossy(&line[..line.len().min(EXCERPT_BYTES)]).chars() {
+        match character.is_control() {
+            true => shown.extend(character.escape_default()),
+            false => shown.push(character),
+        }
+    }
+    shown + if line.len() > EXCERPT_BYTES { "…" } else { "" }
+}

@@ -1,0 +1,83 @@
+//! The separators, quotes and escapes of a delimited file.
+
+use udfkit_core::{Error, Result, SqlType};
+
+use super::Quoting;
+use super::blocks::is_line_end;
+
+/// Hive's separators, by depth: the control bytes that mean nothing else.
+pub(super) const DEFAULT_SEPARATORS: [u8; 26] = [
+    1, 2, 3, 4, 5, 6, 7, 8, 11, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 28, 29, 30, 31,
+];
+
+#[derive(Clone)]
+pub(in crate::table) struct Dialect {
+    /// Between fields, then between the parts of a value at each depth.
+    pub separators: [u8; 26],
+    pub null: String,
+    pub quote: Option<u8>,
+    /// With a quote, it counts only inside quotes.
+    pub escape: Option<u8>,
+    pub last_takes_rest: bool,
+}
+
+impl Dialect {
+    pub fn new(declared: [Option<u8>; 3], null: Option<&str>) -> Self {
+        let mut separators = DEFAULT_SEPARATORS;
+        for (separator, declared) in separators.iter_mut().zip(declared) {
+            *separator = declared.unwrap_or(*separator);
+        }
+        let null = null.unwrap_or(r"\N").to_owned();
+        Self { separators, null, quote: None, escape: None, last_takes_rest: false }
+    }
+
+    pub fn validate(&self, columns: &[(String, SqlType)]) -> Result<()> {
+        let depth = 1 + columns.iter().map(|(_, ty)| depth(ty)).max().unwrap_or(0);
+        let Some(separators) = self.separators.get(..depth) else {
+            return Err(Error::new("the columns are nested deeper than text has separators for"));
+        };
+        // Tables of raw lines are often declared FIELDS TERMINATED BY '\n'.
+        let inner = separators[1..].iter().copied();
+        if inner.chain(self.quote).chain(self.escape).any(is_line_end) {
+            return Err(Error::new("a line end cannot be an item separator, a quote or an escape"));
+        }
+        if self.quote.into_iter().chain(self.escape).any(|byte| separators.contains(&byte)) {
+            return Err(Error::new("a separator cannot be the quote or the escape as well"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn separator(&self) -> u8 {
+        self.separators[0]
+    }
+
+    pub(super) fn quoting(&self) -> Option<Quoting> {
+        Some(Quoting { separator: self.separator(), quote: self.quote?, escape: self.escape })
+    }
+
+    /// The escape that protects separators, in Hive's own text.
+    pub(super) fn bare_escape(&self) -> Option<u8> {
+        self.escape.filter(|_| self.quote.is_none())
+    }
+
+    /// Whether spreadsheets and CSV libraries, with their habits, write this separator.
+    pub(super) fn is_csv_like(&self) -> bool {
+        b",;\t|".contains(&self.separator())
+    }
+
+    /// Whether a field in quotes is likely CSV that the table was not told about.
+    pub(super) fn suspects_quotes(&self) -> bool {
+        self.quote.is_none() && self.is_csv_like()
+    }
+}
+
+/// How many separators a value of this type uses.
+fn depth(ty: &SqlType) -> usize {
+    match ty {
+        SqlType::Array(item) => 1 + depth(item),
+        SqlType::Map(key, value) => 2 + depth(key).max(depth(value)),
+        SqlType::Struct(fields) => 1 + fields.iter().map(|(_, ty)| depth(ty)).max().unwrap_or(0),
+        SqlType::Union(types) => 1 + types.iter().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}

@@ -1,0 +1,139 @@
+//! Finds the separators and line ends of a block, 64 bytes at a time.
+
+use wide::u8x64;
+
+use super::Dialect;
+use super::blocks::is_line_end;
+
+const CHUNK: usize = 64;
+
+/// Kept from block to block, for its buffers.
+#[derive(Default)]
+pub(super) struct Index {
+    /// The position of each separator and line end, after a first entry that stands for -1.
+    marks: Vec<u32>,
+    /// Which of the marks end a line.
+    line_ends: Vec<u32>,
+}
+
+/// A line, by the marks before its first field and after its last.
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    first: u32,
+    last: u32,
+}
+
+/// A range of a block's bytes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// A field that a short line does not have.
+    pub const MISSING: Self = Self { start: u32::MAX, end: u32::MAX };
+
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+impl Line {
+    pub fn fields(self) -> usize {
+        (self.last - self.first) as usize
+    }
+}
+
+impl Index {
+    pub fn build(&mut self, bytes: &[u8], dialect: &Dialect) {
+        self.find_marks(bytes, dialect.separator());
+        if let Some(quoting) = dialect.quoting() {
+            let mut quoted = quoting.regions(bytes).peekable();
+            if quoted.peek().is_some() {
+                self.retain(bytes, |at| {
+                    while quoted.next_if(|region| region.end <= at).is_some() {}
+                    quoted.peek().is_none_or(|region| at < region.start)
+                });
+            }
+        } else if let Some(escape) = dialect.escape {
+            self.retain(bytes, |at| is_line_end(bytes[at]) || !is_escaped(bytes, at, escape));
+        }
+        let last_end = self.line_ends.last().map(|&mark| self.marks[mark as usize] as usize);
+        if last_end.map_or(0, |end| end + 1) < bytes.len() {
+            self.line_ends.push(self.marks.len() as u32);
+            self.marks.push(bytes.len() as u32);
+        }
+    }
+
+    fn find_marks(&mut self, bytes: &[u8], separator: u8) {
+        let Self { marks, line_ends } = self;
+        marks.clear();
+        line_ends.clear();
+        marks.push(u32::MAX);
+        let (chunks, rest) = bytes.as_chunks::<CHUNK>();
+        // No separator is beyond ASCII.
+        let mut padded = [0xff; CHUNK];
+        padded[..rest.len()].copy_from_slice(rest);
+        for (chunk, base) in chunks.iter().chain([&padded]).zip((0u32..).step_by(CHUNK)) {
+            let chunk = u8x64::new(*chunk);
+            let matches = |byte| chunk.simd_eq(u8x64::splat(byte));
+            let mut ends = (matches(b'\n') | matches(b'\r')).to_bitmask();
+            let mut all = ends | matches(separator).to_bitmask();
+            let before = marks.len();
+            while ends != 0 {
+                let earlier = all & (ends - 1) & !ends;
+                line_ends.push(before as u32 + earlier.count_ones());
+                ends &= ends - 1;
+            }
+            // Eight at a time, with the excess cut off: a loop over single bits mispredicts.
+            let count = all.count_ones() as usize;
+            while all != 0 {
+                marks.extend_from_slice(&std::array::from_fn::<_, 8, _>(|_| {
+                    let at = base + all.trailing_zeros();
+                    all &= all.wrapping_sub(1);
+                    at
+                }));
+            }
+            marks.truncate(before + count);
+        }
+    }
+
+    fn retain(&mut self, bytes: &[u8], mut keep: impl FnMut(usize) -> bool) {
+        self.marks.retain(|&at| at == u32::MAX || keep(at as usize));
+        let marks = self.marks.iter().zip(0..).skip(1);
+        self.line_ends.clear();
+        self.line_ends
+            .extend(marks.filter(|(at, _)| is_line_end(bytes[**at as usize])).map(|(_, i)| i));
+    }
+
+    /// The two bytes of a CRLF have an empty line between them here.
+    pub fn lines(&self) -> impl ExactSizeIterator<Item = Line> {
+        let mut first = 0;
+        self.line_ends
+            .iter()
+            .map(move |&last| Line { first: std::mem::replace(&mut first, last), last })
+    }
+
+    #[inline]
+    pub fn field(&self, line: Line, column: usize) -> Span {
+        if column >= line.fields() {
+            return Span::MISSING;
+        }
+        let before = line.first as usize + column;
+        Span { start: self.marks[before].wrapping_add(1), end: self.marks[before + 1] }
+    }
+
+    /// From a field to the end of its line.
+    #[inline]
+    pub fn rest(&self, line: Line, column: usize) -> Span {
+        match self.field(line, column) {
+            Span::MISSING => Span::MISSING,
+            field => Span { end: self.marks[line.last as usize], ..field },
+        }
+    }
+}
+
+pub(super) fn is_escaped(bytes: &[u8], at: usize, escape: u8) -> bool {
+    bytes[..at].iter().rev().take_while(|&&byte| byte == escape).count() % 2 == 1
+}

@@ -1,0 +1,265 @@
+//! JSON lines. Arrow's reader parses them; its own decoders would match keys by case and cut
+//! `1.9` down to an integer, so the values are taken from its tape here.
+
+use std::sync::{Arc, mpsc};
+
+use arrow_array::{ArrayRef, NullArray};
+use arrow_json::reader::{
+    ArrayDecoder, Decoder, DecoderContext, DecoderFactory, ReaderBuilder, Tape, TapeElement,
+};
+use arrow_schema::{ArrowError, DataType, Field, FieldRef};
+use udfkit_core::{Column, Error, Result, SqlType};
+
+use super::blocks::line_end;
+use super::suspect::plain_name;
+use super::{Halt, Lines, advice, value};
+use crate::table::{BATCH_ROWS, Request, Sink};
+
+/// The position of a NULL that every tape starts with.
+const ABSENT: u32 = 0;
+
+/// A batch's columns, or the row, column and cause of a misread.
+type Decoded = Result<Vec<ArrayRef>, (usize, Option<usize>, Error)>;
+
+pub(super) fn read(lines: &Lines, request: &Request, sink: &mut Sink) -> Result<bool, Halt> {
+    let (sender, decoded) = mpsc::channel();
+    let rows = Rows { request: request.clone(), starts_file: lines.starts_file, sender };
+    let mut decoder = ReaderBuilder::new_with_field(Field::new("row", DataType::Null, true))
+        .with_decoder_factory(Arc::new(rows))
+        .with_allow_non_finite_floats(true)
+        .with_batch_size(BATCH_ROWS + 1)
+        .build_decoder()
+        .map_err(Error::from)?;
+    let bytes = lines.text.as_bytes();
+    let (mut at, mut starts) = (0, Vec::new());
+    while at < bytes.len() {
+        let end = line_end(bytes, at).unwrap_or(bytes.len());
+        if !bytes[at..end].trim_ascii().is_empty() {
+            feed(&mut decoder, bytes[at..end].trim_ascii())
+                .map_err(|error| Halt::line(at, error))?;
+            starts.push(at);
+        }
+        at = end;
+        if starts.len() == BATCH_ROWS || at == bytes.len() && !starts.is_empty() {
+            decoder
+                .flush()
+                .map_err(|_| Halt::line(starts[0], Error::new("the JSON is not valid")))?;
+            let arrays = decoded.try_recv().map_err(Error::from)?;
+            let arrays = arrays.map_err(|(row, column, error)| Halt::Misread {
+                at: starts[row],
+                column,
+                error,
+            })?;
+            if !sink(arrays, starts.len())? {
+                return Ok(false);
+            }
+            starts.clear();
+        }
+    }
+    Ok(true)
+}
+
+/// Arrow's messages quote the data, so they are not passed on.
+fn feed(decoder: &mut Decoder, line: &[u8]) -> Result<()> {
+    let before = decoder.len();
+    let what = if line[0] != b'{' {
+        "the line is not a JSON object"
+    } else if decoder.decode(line).is_err() {
+        "the line is not valid JSON"
+    } else if decoder.has_partial_record() {
+        "the JSON object does not end on its line"
+    } else if decoder.len() > before + 1 {
+        "the line has more than one JSON value"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(what).with_note(
+        "JSONFILE needs one whole object on each line. `jq -c .` writes indented objects so, \
+         and `jq -c '.[]'` an array of them.",
+    ))
+}
+
+#[derive(Clone)]
+struct Rows {
+    request: Request,
+    starts_file: bool,
+    sender: mpsc::Sender<Decoded>,
+}
+
+impl std::fmt::Debug for Rows {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("Rows")
+    }
+}
+
+impl DecoderFactory for Rows {
+    fn make_default_decoder(
+        &self,
+        _: &DecoderContext,
+        _: &FieldRef,
+        _: bool,
+    ) -> Result<Option<Box<dyn ArrayDecoder>>, ArrowError> {
+        Ok(Some(Box::new(self.clone())))
+    }
+}
+
+impl ArrayDecoder for Rows {
+    fn decode(&mut self, tape: &Tape, rows: &[u32]) -> Result<ArrayRef, ArrowError> {
+        let values = Values { tape, lenient: self.request.lenient };
+        let checks_keys = std::mem::take(&mut self.starts_file) && !self.request.lenient;
+        let decoded = values.columns(&self.request, rows, checks_keys);
+        self.sender.send(decoded).map_err(|error| ArrowError::JsonError(error.to_string()))?;
+        Ok(Arc::new(NullArray::new(rows.len())))
+    }
+}
+
+struct Values<'a> {
+    tape: &'a Tape<'a>,
+    lenient: bool,
+}
+
+impl<'a> Values<'a> {
+    fn columns(&self, request: &Request, rows: &[u32], checks_keys: bool) -> Decoded {
+        let columns = request.projection.iter().map(|&column| {
+            let (name, ty) = &request.columns[column];
+            if checks_keys && let Some(error) = self.misnamed(request, name, rows) {
+                return Err((0, Some(column), error));
+            }
+            let mut out = Column::new(ty);
+            for (row, &at) in rows.iter().enumerate() {
+                self.push(&mut out, ty, self.member(at, name))
+                    .map_err(|e| (row, Some(column), e))?;
+            }
+            Ok(out.take_arrow())
+        });
+        columns.collect()
+    }
+
+    /// A key may be absent from many lines. It is suspect when an unclaimed key is spelt nearly
+    /// the same, or when no column has a key at all.
+    fn misnamed(&self, request: &Request, name: &str, rows: &[u32]) -> Option<Error> {
+        if rows.iter().any(|&row| self.member(row, name) != ABSENT) {
+            return None;
+        }
+        let keys = || rows.iter().flat_map(|&row| self.members(row)).map(|(key, _)| key);
+        let is_claimed = |key: &str| request.columns.iter().any(|(name, _)| is_named(key, name));
+        let wanted = plain_name(name);
+        let is_near = |key: &str| {
+            let is_typo = wanted.len() > 3 && !wanted.ends_with(|c: char| c.is_ascii_digit());
+            strsim::osa_distance(&plain_name(key), &wanted) <= usize::from(is_typo)
+        };
+        let advice = match keys().find(|key| !is_claimed(key) && is_near(key)) {
+            Some(key) => format!("The file has `{}`: name the column so.", key.escape_debug()),
+            None if keys().next().is_some() && !keys().any(is_claimed) => {
+                "No column is named as a key is, and columns are matched by name.".to_owned()
+            }
+            None => return None,
+        };
+        Some(Error::new("the first lines have no key of this name").with_note(advice))
+    }
+
+    /// The positions of the values in a list, or of the keys and values in an object.
+    fn children(&self, at: u32) -> impl Iterator<Item = u32> {
+        let end = match self.tape.get(at) {
+            TapeElement::StartList(end) | TapeElement::StartObject(end) => end,
+            _ => at,
+        };
+        let inside = move |child: &u32| *child < end;
+        std::iter::successors(Some(at + 1).filter(inside), move |&child| {
+            self.tape.next(child, "a value").ok().filter(inside)
+        })
+    }
+
+    fn members(&self, at: u32) -> impl Iterator<Item = (&'a str, u32)> {
+        self.children(at).step_by(2).filter_map(|key| Some((self.text(key)?, key + 1)))
+    }
+
+    /// Of repeated keys the last one counts, as in most JSON readers.
+    fn member(&self, at: u32, name: &str) -> u32 {
+        self.members(at).filter(|(key, _)| is_named(key, name)).last().map_or(ABSENT, |(_, at)| at)
+    }
+
+    fn text(&self, at: u32) -> Option<&'a str> {
+        match self.tape.get(at) {
+            TapeElement::String(text) | TapeElement::Number(text) => {
+                Some(self.tape.get_string(text))
+            }
+            TapeElement::True => Some("true"),
+            TapeElement::False => Some("false"),
+            _ => None,
+        }
+    }
+
+    fn push(&self, out: &mut Column, ty: &SqlType, at: u32) -> Result<()> {
+        let found = match (self.tape.get(at), ty) {
+            (TapeElement::Null, _) => None,
+            (TapeElement::StartList(_), SqlType::Array(item)) => {
+                return out.push_nested(|children| {
+                    self.children(at).try_for_each(|at| self.push(&mut children[0], item, at))
+                });
+            }
+            (TapeElement::StartObject(_), SqlType::Struct(fields)) => {
+                return out.push_nested(|children| {
+                    let mut fields = children.iter_mut().zip(fields);
+                    fields
+                        .try_for_each(|(out, (name, ty))| self.push(out, ty, self.member(at, name)))
+                });
+            }
+            (TapeElement::StartObject(_), SqlType::Map(key, value)) => {
+                return out.push_nested(|children| self.push_entries(children, key, value, at));
+            }
+            (TapeElement::StartList(_), _) => Some("an array"),
+            (TapeElement::StartObject(_), _) => Some("an object"),
+            _ if !ty.is_primitive() => Some("a single value"),
+            _ => return self.push_primitive(out, ty, self.text(at).unwrap_or_default()),
+        };
+        match found {
+            Some(found) if !self.lenient => {
+                Err(Error::new(format!("{found} cannot be read as {ty}"))
+                    .with_note("Declare a JSON array as ARRAY, and an object as STRUCT or MAP."))
+            }
+            _ => {
+                out.push_null();
+                Ok(())
+            }
+        }
+    }
+
+    fn push_entries(
+        &self,
+        out: &mut [Column],
+        key: &SqlType,
+        value: &SqlType,
+        at: u32,
+    ) -> Result<()> {
+        for (name, at) in self.members(at).collect::<indexmap::IndexMap<_, _>>() {
+            let row = out[0].len();
+            self.push_primitive(&mut out[0], key, name)?;
+            match out[0].is_null(row) {
+                true if self.lenient => out[0].truncate(row),
+                true => return Err(Error::new("a key of the map is empty")),
+                false => self.push(&mut out[1], value, at)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn push_primitive(&self, out: &mut Column, ty: &SqlType, text: &str) -> Result<()> {
+        if *ty == SqlType::Timestamp
+            && let Some(iso) = value::timestamp(text, 'T')
+        {
+            return out.push(iso);
+        }
+        if !value::push(out, ty, text, self.lenient)? {
+            if !self.lenient {
+                return Err(advice::for_value(ty, text, None, false));
+            }
+            out.push_null();
+        }
+        Ok(())
+    }
+}
+
+fn is_named(key: &str, name: &str) -> bool {
+    key.eq_ignore_ascii_case(name) || !name.is_ascii() && key.to_lowercase() == name.to_lowercase()
+}
