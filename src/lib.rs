@@ -1,1 +1,10 @@
 //! Hive-style user-defined functions in plain Rust.
+
+pub use udfkit_core::*;
+#[cfg(feature = "builtins")]
+use udfkit_std as _;
+
+/// What an author of functions needs.
+pub mod prelude {
+    pub use udfkit_core::prelude::*;
+}

@@ -1,1 +1,62 @@
-//! The attribute and derive macros of udfkit.
+//! The attribute and derive macros of udfkit, which documents them. Each parses its input into a
+//! model, reports every mistake in it, and expands to a descriptor and closures for core's drivers.
+
+mod derive;
+mod errors;
+mod expand;
+mod item;
+mod kind;
+mod method;
+mod options;
+
+use proc_macro::TokenStream;
+
+use crate::kind::Kind;
+
+/// Makes a `fn`, or an `impl` with one or more `evaluate`s, a scalar SQL function.
+///
+/// | option | meaning |
+/// |---|---|
+/// | `name = "…"` | the SQL name; by default the item's, in snake case |
+/// | `aliases = ["…"]` | other SQL names |
+/// | `class = "com.example.Lower"` | the Java class name that `CREATE FUNCTION` uses |
+/// | `T = [i32, i64]` | one overload for each type of the type parameter `T` |
+/// | `volatile` | calls are never folded, shared or repeated |
+/// | `return_type = "decimal(10,2)"`, or a function's path | the result's SQL type |
+/// | `argument_types = path` | a function that asks for casts of the arguments |
+/// | `crate = path` | where udfkit is, if the dependency was renamed |
+///
+/// An `impl` may also have `initialize`, `return_type`, `argument_types`, `display` and `evaluate_batch`.
+/// From Rust, its second `evaluate` is called `evaluate_2`, and so on.
+#[proc_macro_attribute]
+pub fn udf(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand::attribute(Kind::Scalar, options.into(), item.into()).into()
+}
+
+/// Makes an `impl` with `iterate`, `merge` and `terminate` an aggregate, whose state is `Self`.
+///
+/// It takes the options and hooks of [`macro@udf`], but for `volatile` and `evaluate_batch`. The state derives
+/// [`UdfType`](derive@UdfType), or with `state = serde` serde's traits. Several `impl`s of one `name`
+/// in one module are overloads, each with its own state and result.
+#[proc_macro_attribute]
+pub fn udaf(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand::attribute(Kind::Aggregate, options.into(), item.into()).into()
+}
+
+/// Makes a `fn` that returns rows, or an `impl` with `process` and perhaps `close`, a table function.
+///
+/// It takes the options and hooks of [`macro@udf`], but for `return_type` and `evaluate_batch`.
+/// `columns = ["a", "b"]` names the columns; `fn columns`, or `columns = path`, computes their names and types.
+#[proc_macro_attribute]
+pub fn udtf(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand::attribute(Kind::Table, options.into(), item.into()).into()
+}
+
+/// Makes a struct a SQL struct, an enum a uniontype, and a newtype the type that it wraps.
+///
+/// On a field, `#[udf(name = "…")]` gives its SQL name, and `#[udf(skip)]` keeps it out of SQL: it is
+/// read as its `Default`. On the type, `#[udf(crate = path)]` says where udfkit is.
+#[proc_macro_derive(UdfType, attributes(udf))]
+pub fn derive_udf_type(item: TokenStream) -> TokenStream {
+    derive::expand(&syn::parse_macro_input!(item)).into()
+}

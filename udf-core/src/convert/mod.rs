@@ -4,7 +4,7 @@ mod number;
 mod string;
 mod time;
 
-use crate::{Arg, Column, Context, Error, Result, Ret, SqlType};
+use crate::{Column, Context, Element, Error, Result, Ret, SqlType};
 
 /// A planned cast from one type to another.
 ///
@@ -34,26 +34,20 @@ impl Conversion {
             _ if from == to => share(),
             (Void, _) => nulls(),
             (Array(from), Array(to)) => nested(vec![(0, Self::new(from, to, cx)?)]),
-            (Map(from_key, from_value), Map(key, value)) => map(
-                Self::new(from_key, key, cx)?,
-                Self::new(from_value, value, cx)?,
-            ),
+            (Map(from_key, from_value), Map(key, value)) => {
+                map(Self::new(from_key, key, cx)?, Self::new(from_value, value, cx)?)
+            }
             (Struct(from), Struct(to)) if from.len() == to.len() => {
-                let fields = to.iter().enumerate().map(|(position, (name, ty))| {
-                    let source = source_of_field(from, to, name, position)?;
+                let fields = to.iter().enumerate().map(|(position, (_, ty))| {
+                    let source = source_of_field(from, to, position)?;
                     Some((source, Self::new(&from[source].1, ty, cx)?))
                 });
                 nested(fields.collect::<Option<_>>()?)
             }
             (Union(from), Union(to)) if from.len() == to.len() => {
-                let alternatives = from
-                    .iter()
-                    .zip(to)
-                    .map(|(from, to)| Self::new(from, to, cx));
+                let alternatives = from.iter().zip(to).map(|(from, to)| Self::new(from, to, cx));
                 let tag_and_alternatives = [Some(Self(share()))].into_iter().chain(alternatives);
-                let parts = tag_and_alternatives
-                    .enumerate()
-                    .map(|(at, part)| Some((at, part?)));
+                let parts = tag_and_alternatives.enumerate().map(|(at, part)| Some((at, part?)));
                 nested(parts.collect::<Option<_>>()?)
             }
             (_, String | Char(_) | Varchar(_)) => string::print(from)?,
@@ -70,20 +64,17 @@ impl Conversion {
     }
 }
 
-fn source_of_field(
-    from: &[(String, SqlType)],
-    to: &[(String, SqlType)],
-    name: &str,
+/// Which field of `from` fills the field of `to` at `position`.
+pub(crate) fn source_of_field<A, B>(
+    from: &[(String, A)],
+    to: &[(String, B)],
     position: usize,
 ) -> Option<usize> {
-    let find = |name: &str| {
-        from.iter()
-            .position(|(field, _)| field.eq_ignore_ascii_case(name))
-    };
+    let find = |name: &str| from.iter().position(|(field, _)| field.eq_ignore_ascii_case(name));
     if to.iter().all(|(name, _)| find(name).is_some()) {
-        return find(name);
+        return find(&to[position].0);
     }
-    find(&format!("col{}", position + 1)).filter(|&source| source == position)
+    find(&crate::types::positional_name(position)).filter(|&source| source == position)
 }
 
 fn share() -> Step {
@@ -117,10 +108,7 @@ fn map(keys: Conversion, values: Conversion) -> Step {
         entries(input, out)?;
         let keys = &out.children()[0];
         if (0..keys.len()).any(|row| keys.is_null(row)) {
-            return Err(Error::new(format!(
-                "a map key is not a valid {}",
-                keys.sql_type()
-            )));
+            return Err(Error::new(format!("a map key is not a valid {}", keys.sql_type())));
         }
         Ok(())
     })
@@ -128,15 +116,13 @@ fn map(keys: Conversion, values: Conversion) -> Step {
 
 /// Replaces `out` with a cast that may give NULL or text, a row at a time.
 #[inline]
-fn each_row<'a, T: Arg<At<'a> = T>, R: Ret>(
+fn each_row<'a, T: Element<'a>, R: Ret>(
     input: &'a Column,
     out: &mut Column,
     cast: impl Fn(T) -> Option<R>,
 ) -> Result<()> {
     out.clear();
-    input
-        .iter::<T>()
-        .try_for_each(|value| out.push(value.and_then(&cast)))
+    input.iter::<T>().try_for_each(|value| out.push(value.and_then(&cast)))
 }
 
 /// The step that casts every row of type `$from` with `$cast`, which gives an `Option`.

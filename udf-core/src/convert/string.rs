@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use chrono::{NaiveDate, NaiveDateTime};
 
 use super::{Step, by_row, share};
-use crate::{Arg, Column, Decimal, Result, SqlType, text};
+use crate::{Column, Decimal, Element, Result, SqlType, text};
 
 pub(super) fn parse(from: &SqlType, to: &SqlType) -> Option<Step> {
     Some(match (from, to) {
@@ -22,9 +22,7 @@ pub(super) fn parse(from: &SqlType, to: &SqlType) -> Option<Step> {
         (_, SqlType::Date) => by_row!(&str, text::parse_date),
         (_, SqlType::Timestamp) => by_row!(&str, text::parse_timestamp),
         (&SqlType::Char(length), SqlType::Binary) => {
-            by_row!(&str, |x| Some(
-                format!("{x:0$}", usize::from(length)).into_bytes()
-            ))
+            by_row!(&str, |x| Some(format!("{x:0$}", usize::from(length)).into_bytes()))
         }
         (_, SqlType::Binary) => by_row!(&str, |x| Some(x.as_bytes())),
         _ => return None,
@@ -67,7 +65,7 @@ fn write_integer(value: impl itoa::Integer, out: &mut String) -> fmt::Result {
     out.write_str(itoa::Buffer::new().format(value))
 }
 
-fn spell<'a, T: Arg<At<'a> = T>>(
+fn spell<'a, T: Element<'a>>(
     input: &'a Column,
     out: &mut Column,
     write: impl Fn(T, &mut String) -> fmt::Result,

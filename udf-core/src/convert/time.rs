@@ -16,9 +16,7 @@ pub(super) fn plan(from: &SqlType, to: &SqlType, cx: &Context) -> Option<Step> {
             by_row!(Days, |x| Moment::new(i64::from(x.0) * SECONDS_IN_DAY, 0))
         }
         (SqlType::Timestamp, SqlType::Date) => {
-            by_row!(Moment, |x| Some(Days(
-                x.seconds().div_euclid(SECONDS_IN_DAY) as i32
-            )))
+            by_row!(Moment, |x| Some(Days(x.seconds().div_euclid(SECONDS_IN_DAY) as i32)))
         }
         (SqlType::Date, SqlType::Decimal(..)) => return None,
         (SqlType::Date, _) if to.is_numeric() || *to == SqlType::Boolean => nulls(),
@@ -51,10 +49,7 @@ fn from_number(from: &SqlType, zone: Tz) -> Option<Step> {
 }
 
 fn from_seconds(seconds: Decimal, zone: Tz) -> Option<NaiveDateTime> {
-    let nanos = seconds
-        .round(9, Rounding::Down)?
-        .fit(Decimal::MAX_DIGITS, 9)?
-        .unscaled();
+    let nanos = seconds.round(9, Rounding::Down)?.fit(Decimal::MAX_DIGITS, 9)?.unscaled();
     let whole = nanos.div_euclid(NANOS_IN_SECOND).try_into().ok()?;
     let utc =
         DateTime::from_timestamp(whole, nanos.rem_euclid(NANOS_IN_SECOND) as u32)?.naive_utc();
@@ -66,10 +61,7 @@ fn to_number(to: &SqlType, zone: Tz) -> Option<Step> {
     let whole = move |local| instant(local, zone).timestamp();
     let nanos = move |local: NaiveDateTime| local.and_utc().timestamp_subsec_nanos();
     let exact = move |local| {
-        Decimal::new(
-            i128::from(whole(local)) * NANOS_IN_SECOND + i128::from(nanos(local)),
-            9,
-        )
+        Decimal::new(i128::from(whole(local)) * NANOS_IN_SECOND + i128::from(nanos(local)), 9)
     };
     let rough = move |local| whole(local) as f64 + f64::from(nanos(local)) / 1e9;
     Some(match *to {

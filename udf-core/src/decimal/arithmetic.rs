@@ -35,10 +35,7 @@ impl Decimal {
     /// ```
     #[inline]
     pub fn checked_sub(self, other: Self) -> Option<Self> {
-        self.checked_add(Self {
-            unscaled: other.unscaled.checked_neg()?,
-            ..other
-        })
+        self.checked_add(Self { unscaled: other.unscaled.checked_neg()?, ..other })
     }
 
     /// The product, or `None` if it has more than 38 digits before the point.
@@ -74,9 +71,7 @@ impl Decimal {
         let fewest_whole_digits = magnitude(self) - magnitude(other);
         let most = i32::from(Self::MAX_DIGITS);
         let largest_scale = (most - fewest_whole_digits).clamp(0, most) as u8;
-        let quotient = (0..=largest_scale)
-            .rev()
-            .find_map(|scale| self.div_to_scale(other, scale));
+        let quotient = (0..=largest_scale).rev().find_map(|scale| self.div_to_scale(other, scale));
         quotient.map(Self::normalized)
     }
 
@@ -97,9 +92,7 @@ impl Decimal {
         let dividend = multiply(self.unscaled, other.unscaled.signum())?;
         let divisor = other.unscaled.checked_abs()?;
         let shift = i32::from(scale) + i32::from(other.scale) - i32::from(self.scale);
-        let factor = usize::try_from(shift)
-            .ok()
-            .and_then(|shift| POWERS_OF_TEN.get(shift));
+        let factor = usize::try_from(shift).ok().and_then(|shift| POWERS_OF_TEN.get(shift));
         let quotient = match factor.and_then(|&factor| multiply(dividend, factor)) {
             Some(shifted) => Some(divide_rounding(shifted, divisor, Rounding::HalfUp)),
             None => shifted_quotient(dividend, divisor, shift),
@@ -190,10 +183,7 @@ impl ops::Neg for Decimal {
 
     #[inline]
     fn neg(self) -> Self {
-        Self {
-            unscaled: self.unscaled.saturating_neg(),
-            ..self
-        }
+        Self { unscaled: self.unscaled.saturating_neg(), ..self }
     }
 }
 

@@ -134,10 +134,7 @@ impl Decimal {
             if last_digit != 0 {
                 break;
             }
-            self = Self {
-                unscaled: tens,
-                scale: self.scale - 1,
-            };
+            self = Self { unscaled: tens, scale: self.scale - 1 };
         }
         self
     }
@@ -172,10 +169,7 @@ impl Decimal {
     }
 
     fn digits(self) -> u8 {
-        self.unscaled
-            .unsigned_abs()
-            .checked_ilog10()
-            .map_or(1, |log| log as u8 + 1)
+        self.unscaled.unsigned_abs().checked_ilog10().map_or(1, |log| log as u8 + 1)
     }
 
     /// Both numbers' digits at the larger of their scales, if 128 bits hold them.

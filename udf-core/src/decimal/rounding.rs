@@ -34,10 +34,7 @@ pub enum Rounding {
 pub(super) fn divide(dividend: i128, divisor: i128) -> (i128, i128) {
     match (i64::try_from(dividend), i64::try_from(divisor)) {
         (Ok(a), Ok(b)) if b > 0 => ((a / b).into(), (a % b).into()),
-        _ => (
-            dividend.wrapping_div(divisor),
-            dividend.wrapping_rem(divisor),
-        ),
+        _ => (dividend.wrapping_div(divisor), dividend.wrapping_rem(divisor)),
     }
 }
 
@@ -54,23 +51,14 @@ pub(super) fn divide_rounding(dividend: i128, divisor: i128, rounding: Rounding)
         Rounding::Floor => remainder < 0,
         Rounding::Ceiling => remainder > 0,
     };
-    quotient
-        + if away_from_zero {
-            remainder.signum()
-        } else {
-            0
-        }
+    quotient + if away_from_zero { remainder.signum() } else { 0 }
 }
 
 /// Divides by a positive `divisor`, half up.
 pub(super) fn divide_wide(dividend: i256, divisor: i256) -> i256 {
     let (quotient, remainder) = (dividend / divisor, dividend % divisor);
     let size = remainder.wrapping_abs();
-    if size >= divisor - size {
-        quotient + remainder.signum()
-    } else {
-        quotient
-    }
+    if size >= divisor - size { quotient + remainder.signum() } else { quotient }
 }
 
 impl Decimal {
@@ -87,11 +75,9 @@ impl Decimal {
     pub fn fit(self, precision: u8, scale: u8) -> Option<Self> {
         let unscaled = match scale.cmp(&self.scale) {
             Ordering::Equal => self.unscaled,
-            Ordering::Less => divide_rounding(
-                self.unscaled,
-                power_of_ten(self.scale - scale),
-                Rounding::HalfUp,
-            ),
+            Ordering::Less => {
+                divide_rounding(self.unscaled, power_of_ten(self.scale - scale), Rounding::HalfUp)
+            }
             Ordering::Greater if scale > Self::MAX_DIGITS => return None,
             Ordering::Greater => multiply(self.unscaled, power_of_ten(scale - self.scale))?,
         };
@@ -121,10 +107,7 @@ impl Decimal {
             divide_rounding(self.unscaled.signum(), 10, rounding)
         };
         if places >= 0 || kept == 0 {
-            return Some(Self {
-                unscaled: kept,
-                scale: places.max(0) as u8,
-            });
+            return Some(Self { unscaled: kept, scale: places.max(0) as u8 });
         }
         let unscaled = kept.checked_mul(10_i128.checked_pow(places.unsigned_abs())?)?;
         Self { unscaled, scale: 0 }.within(Self::MAX_DIGITS)
@@ -150,16 +133,10 @@ impl Decimal {
     /// Rounds away as little of an exact result's fraction as leaves 38 digits.
     #[cold]
     pub(super) fn from_wide(unscaled: i256, scale: u32) -> Option<Self> {
-        (0..=scale.min(Self::MAX_DIGITS.into()))
-            .rev()
-            .find_map(|kept| {
-                let rounded = wide_power_of_ten(scale - kept)
-                    .map_or(i256::ZERO, |divisor| divide_wide(unscaled, divisor));
-                Self {
-                    unscaled: rounded.to_i128()?,
-                    scale: kept as u8,
-                }
-                .within(Self::MAX_DIGITS)
-            })
+        (0..=scale.min(Self::MAX_DIGITS.into())).rev().find_map(|kept| {
+            let rounded = wide_power_of_ten(scale - kept)
+                .map_or(i256::ZERO, |divisor| divide_wide(unscaled, divisor));
+            Self { unscaled: rounded.to_i128()?, scale: kept as u8 }.within(Self::MAX_DIGITS)
+        })
     }
 }

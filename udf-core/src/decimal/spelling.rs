@@ -18,9 +18,7 @@ impl Decimal {
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let (negative, rest) = split_sign(text.as_bytes().trim_ascii());
         let (whole, rest) = split_digits(rest);
-        let (fraction, rest) = rest
-            .strip_prefix(b".")
-            .map_or((&[][..], rest), split_digits);
+        let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), split_digits);
         let exponent: i32 = match rest {
             [] => 0,
             [b'e' | b'E', exponent @ ..] => str::from_utf8(exponent).ok()?.parse().ok()?,
@@ -31,10 +29,7 @@ impl Decimal {
             0 => return None,
             1..=19 if exponent == 0 => {
                 let unscaled = digits.fold(0, |sum: u64, digit| sum * 10 + u64::from(digit));
-                Self {
-                    unscaled: unscaled.into(),
-                    scale: fraction.len() as u8,
-                }
+                Self { unscaled: unscaled.into(), scale: fraction.len() as u8 }
             }
             _ => Self::from_digits(digits, fraction.len() as i64 - i64::from(exponent))?,
         };
@@ -56,9 +51,7 @@ impl Decimal {
             }
             (Err(_), _) if kept == 0 || scale > 0 => Some(Self::default()),
             (Err(_), _) => {
-                let zeros = u8::try_from(-scale)
-                    .ok()
-                    .filter(|&zeros| zeros < Self::MAX_DIGITS)?;
+                let zeros = u8::try_from(-scale).ok().filter(|&zeros| zeros < Self::MAX_DIGITS)?;
                 Self::new(kept.checked_mul(power_of_ten(zeros))?, 0).within(Self::MAX_DIGITS)
             }
         }
@@ -111,11 +104,7 @@ impl fmt::Display for Decimal {
             return f.pad_integral(self.unscaled >= 0, "", self.spell_size(&mut [0; _]));
         };
         let rounded = self.round(places as i32, Rounding::HalfUp).unwrap_or(*self);
-        let point = if rounded.scale == 0 && places > 0 {
-            "."
-        } else {
-            ""
-        };
+        let point = if rounded.scale == 0 && places > 0 { "." } else { "" };
         let zeros = "0".repeat(places - usize::from(rounded.scale));
         let size = [rounded.spell_size(&mut [0; _]), point, &zeros].concat();
         f.pad_integral(rounded.unscaled >= 0, "", &size)
@@ -136,8 +125,6 @@ impl Serialize for Decimal {
 
 impl<'de> Deserialize<'de> for Decimal {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?
-            .parse()
-            .map_err(de::Error::custom)
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }

@@ -16,9 +16,7 @@ use crate::Decimal;
 /// assert!(parse_boolean("yes") && !parse_boolean("FALSE") && !parse_boolean(""));
 /// ```
 pub fn parse_boolean(text: &str) -> bool {
-    !["", "false", "no", "off", "0"]
-        .iter()
-        .any(|no| text.eq_ignore_ascii_case(no))
+    !["", "false", "no", "off", "0"].iter().any(|no| text.eq_ignore_ascii_case(no))
 }
 
 /// Reads a whole number, and drops its fraction. Spaces and exponents are refused.
@@ -109,20 +107,15 @@ fn parse_java<F: FastFloat>(text: &str, narrow: fn(f64) -> F) -> Option<F> {
 
 /// Reads the likes of `0x1.8p3`, of up to 32 digits.
 fn parse_hexadecimal(text: &str) -> Option<f64> {
-    let (digits, exponent) = text
-        .strip_prefix('0')?
-        .strip_prefix(['x', 'X'])?
-        .split_once(['p', 'P'])?;
+    let (digits, exponent) =
+        text.strip_prefix('0')?.strip_prefix(['x', 'X'])?.split_once(['p', 'P'])?;
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     if whole.is_empty() && fraction.is_empty() {
         return None;
     }
-    let bits = whole
-        .chars()
-        .chain(fraction.chars())
-        .try_fold(0_u128, |bits, digit| {
-            Some(bits.checked_mul(16)? + u128::from(digit.to_digit(16)?))
-        })?;
+    let bits = whole.chars().chain(fraction.chars()).try_fold(0_u128, |bits, digit| {
+        Some(bits.checked_mul(16)? + u128::from(digit.to_digit(16)?))
+    })?;
     let exponent = i64::from(exponent.parse::<i32>().ok()?) - 4 * fraction.len() as i64;
     // In two steps, as the whole power of two may be out of range while the product is not.
     let exponent = exponent.clamp(-2000, 2000) as i32;
@@ -173,24 +166,14 @@ fn write_java(value: f64, shortest: &str, out: &mut impl Write) -> fmt::Result {
     let (number, exponent) = shortest.split_once('e').unwrap_or((shortest, "0"));
     let whole_digits = number.find('.').unwrap_or(number.len());
     let significant = number.trim_start_matches(['0', '.']);
-    let leading_zeros = number[..number.len() - significant.len()]
-        .matches('0')
-        .count();
+    let leading_zeros = number[..number.len() - significant.len()].matches('0').count();
     let (first, rest) = significant.trim_end_matches(['0', '.']).split_at(1);
     let (before_point, after_point) = rest.split_once('.').unwrap_or((rest, ""));
     let filler = if rest.is_empty() { "0" } else { "" };
     let exponent = exponent.parse::<i32>().map_err(|_| fmt::Error)? + whole_digits as i32
         - leading_zeros as i32
         - 1;
-    [
-        first,
-        ".",
-        before_point,
-        after_point,
-        filler,
-        "E",
-        itoa::Buffer::new().format(exponent),
-    ]
-    .into_iter()
-    .try_for_each(|part| out.write_str(part))
+    [first, ".", before_point, after_point, filler, "E", itoa::Buffer::new().format(exponent)]
+        .into_iter()
+        .try_for_each(|part| out.write_str(part))
 }

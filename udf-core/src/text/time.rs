@@ -61,9 +61,7 @@ fn field(rest: &mut &[u8], separator: &[u8], width: RangeInclusive<usize>) -> Op
 
 #[inline]
 fn number(digits: &[u8]) -> u32 {
-    digits
-        .iter()
-        .fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'))
+    digits.iter().fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'))
 }
 
 /// Writes `yyyy-MM-dd`.
@@ -77,13 +75,7 @@ fn number(digits: &[u8]) -> u32 {
 /// ```
 pub fn write_date(date: NaiveDate, out: &mut impl Write) -> fmt::Result {
     let year @ 0..=9999 = date.year() else {
-        return write!(
-            out,
-            "{:04}-{:02}-{:02}",
-            date.year(),
-            date.month(),
-            date.day()
-        );
+        return write!(out, "{:04}-{:02}-{:02}", date.year(), date.month(), date.day());
     };
     let mut text = *b"0000-00-00";
     fill(&mut text[..4], year as u32);

@@ -61,21 +61,15 @@ fn write_plain(value: AnyType, ty: &SqlType, out: &mut String) -> fmt::Result {
         (View::Array(items), _) => write_list(['[', ']'], items.iter(), out, |item, out| {
             write_inner(item, part(ty, 0), out)
         }),
-        (View::Map(keys, values), _) => write_list(
-            ['{', '}'],
-            keys.iter().zip(values.iter()),
-            out,
-            |(key, value), out| {
+        (View::Map(keys, values), _) => {
+            write_list(['{', '}'], keys.iter().zip(values.iter()), out, |(key, value), out| {
                 write_inner(key, part(ty, 0), out)?;
                 out.push(':');
                 write_inner(value, part(ty, 1), out)
-            },
-        ),
-        (View::Struct(fields), _) => write_list(
-            ['{', '}'],
-            fields.iter().enumerate(),
-            out,
-            |(position, field), out| {
+            })
+        }
+        (View::Struct(fields), _) => {
+            write_list(['{', '}'], fields.iter().enumerate(), out, |(position, field), out| {
                 match ty {
                     SqlType::Struct(names) if position < names.len() => {
                         write_quoted(&names[position].0, &SqlType::String, out)?;
@@ -84,8 +78,8 @@ fn write_plain(value: AnyType, ty: &SqlType, out: &mut String) -> fmt::Result {
                 }
                 out.push(':');
                 write_inner(field, part(ty, position), out)
-            },
-        ),
+            })
+        }
         (View::Union(tag, value), _) => {
             write!(out, "{{{tag}:")?;
             write_inner(value, part(ty, tag.into()), out)?;
@@ -161,10 +155,5 @@ fn pad(text: &str, ty: &SqlType, out: &mut String) -> fmt::Result {
     let &SqlType::Char(length) = ty else {
         return Ok(());
     };
-    write!(
-        out,
-        "{:1$}",
-        "",
-        usize::from(length).saturating_sub(text.chars().count())
-    )
+    write!(out, "{:1$}", "", usize::from(length).saturating_sub(text.chars().count()))
 }

@@ -1,0 +1,247 @@
+//! Bytes that are either shared with Arrow or owned and growing, read without asking which.
+
+use std::mem::MaybeUninit;
+use std::{ptr, slice};
+
+use arrow_buffer::{Buffer, MutableBuffer};
+use bytemuck::Pod;
+
+/// The size of the one move that copies a short string.
+pub(crate) const ROOM: usize = 48;
+
+static ZERO: i128 = 0;
+
+/// Invariant: `start` points at `len` initialised bytes, in `shared`, `owned` or `ZERO`. `capacity`
+/// is `owned`'s when it points there, and otherwise 0, so that the first write makes a copy.
+pub(crate) struct Buf {
+    start: *mut u8,
+    len: usize,
+    capacity: usize,
+    owned: MutableBuffer,
+    shared: Option<Buffer>,
+    /// The length last given away: the next batch probably needs as much.
+    expected: usize,
+}
+
+// SAFETY: `start` points into memory that the other fields own, and is written only through `&mut self`.
+unsafe impl Send for Buf {}
+// SAFETY: as above.
+unsafe impl Sync for Buf {}
+
+impl Buf {
+    pub(crate) fn new() -> Self {
+        let start = ptr::from_ref(&ZERO).cast_mut().cast();
+        Self {
+            start,
+            len: 0,
+            capacity: 0,
+            owned: MutableBuffer::default(),
+            shared: None,
+            expected: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn shared(&self) -> Option<&Buffer> {
+        self.shared.as_ref()
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_slice<T: Pod>(&self) -> &[T] {
+        assert!(self.start.cast::<T>().is_aligned());
+        // SAFETY: the bytes are initialised and aligned, and any bytes are a `T`.
+        unsafe { slice::from_raw_parts(self.start.cast(), self.len / size_of::<T>()) }
+    }
+
+    #[inline]
+    pub(crate) fn as_mut_slice<T: Pod>(&mut self) -> &mut [T] {
+        self.reserve(0);
+        let len = self.as_slice::<T>().len();
+        // SAFETY: as in `as_slice`; after `reserve`, any bytes that there are are our own.
+        unsafe { slice::from_raw_parts_mut(self.start.cast(), len) }
+    }
+
+    /// The bytes, and any that follow them in a shared buffer.
+    #[inline(always)]
+    pub(crate) fn readable(&self) -> &[u8] {
+        self.shared.as_deref().unwrap_or(self.as_slice())
+    }
+
+    /// Empties the buffer, keeping its own memory.
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+        if self.capacity == 0 {
+            self.shared = None;
+            self.point_at_owned();
+        }
+    }
+
+    /// Leaves just an `i32` zero, the first of a column's offsets, without allocating.
+    #[inline]
+    pub(crate) fn clear_to_zero(&mut self) {
+        self.clear();
+        if self.capacity == 0 {
+            self.start = ptr::from_ref(&ZERO).cast_mut().cast();
+            self.len = size_of::<i32>();
+        } else {
+            self.push(0_i32);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    #[inline]
+    pub(crate) fn share(&mut self, buffer: Buffer) {
+        (self.start, self.len, self.capacity) = (buffer.as_ptr().cast_mut(), buffer.len(), 0);
+        self.shared = Some(buffer);
+    }
+
+    /// Gives the bytes away, leaving the buffer empty.
+    pub(crate) fn take(&mut self) -> Buffer {
+        let buffer = match self.shared.take() {
+            Some(shared) if shared.len() == self.len => shared,
+            Some(shared) => shared.slice_with_length(0, self.len),
+            None => {
+                self.reserve(0);
+                self.expected = self.len;
+                // SAFETY: after `reserve`, the first `len` bytes of `owned` are the initialised ones.
+                unsafe { self.owned.set_len(self.len) };
+                std::mem::take(&mut self.owned).into()
+            }
+        };
+        self.len = 0;
+        self.point_at_owned();
+        buffer
+    }
+
+    /// Makes the bytes shared, so that clones need no copy.
+    pub(crate) fn freeze(&mut self) {
+        if self.shared.is_none() {
+            let buffer = self.take();
+            self.share(buffer);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn reserve(&mut self, additional: usize) {
+        if self.len.saturating_add(additional) > self.capacity {
+            self.grow(additional);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, additional: usize) {
+        let needed = self.len.checked_add(additional).expect("a buffer's size overflowed");
+        if self.capacity > 0 || needed > self.owned.capacity() {
+            let capacity =
+                needed.max(self.capacity * 2).max(self.expected + self.expected / 16 + ROOM);
+            let mut larger = MutableBuffer::with_capacity(capacity);
+            larger.extend_from_slice(self.as_slice::<u8>());
+            self.owned = larger;
+        } else {
+            // SAFETY: `owned` has room for the bytes, which lie elsewhere as `capacity` is 0.
+            unsafe { ptr::copy_nonoverlapping(self.start, self.owned.as_mut_ptr(), self.len) };
+        }
+        self.shared = None;
+        self.point_at_owned();
+    }
+
+    #[inline]
+    fn point_at_owned(&mut self) {
+        (self.start, self.capacity) = (self.owned.as_mut_ptr(), self.owned.capacity());
+    }
+
+    #[inline(always)]
+    pub(crate) fn push<T: Pod>(&mut self, value: T) {
+        // SAFETY: a `T` is readable for its size.
+        unsafe { self.append((&raw const value).cast(), size_of::<T>(), size_of::<T>()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn extend<T: Pod>(&mut self, values: &[T]) {
+        // SAFETY: a slice is readable for its size.
+        unsafe { self.append(values.as_ptr().cast(), size_of_val(values), size_of_val(values)) }
+    }
+
+    /// Appends the first `len` bytes of `block` by one move of the whole block.
+    #[inline(always)]
+    pub(crate) fn extend_short(&mut self, block: &[u8; ROOM], len: usize) {
+        // SAFETY: the block is readable for `ROOM` bytes, and no more are kept.
+        unsafe { self.append(block.as_ptr(), ROOM, len.min(ROOM)) }
+    }
+
+    /// # Safety
+    /// `source` is readable for `moved` bytes, and `kept <= moved`.
+    #[inline(always)]
+    unsafe fn append(&mut self, source: *const u8, moved: usize, kept: usize) {
+        if self.len + moved > self.capacity {
+            self.grow(moved);
+        }
+        let len = self.len;
+        // SAFETY: there is room for `moved` more bytes, and `&mut self` rules out an overlap.
+        unsafe { ptr::copy_nonoverlapping(source, self.start.add(len), moved) };
+        self.len = len + kept;
+    }
+
+    /// Appends `count` copies of `value`.
+    #[inline(always)]
+    pub(crate) fn extend_with<T: Pod>(&mut self, count: usize, value: T) {
+        self.extend_from_iter(std::iter::repeat_n(value, count));
+    }
+
+    #[inline(always)]
+    pub(crate) fn extend_from_iter<T: Pod>(&mut self, values: impl ExactSizeIterator<Item = T>) {
+        let mut written = 0;
+        for (slot, value) in self.spare(values.len()).iter_mut().zip(values) {
+            slot.write(value);
+            written += 1;
+        }
+        // SAFETY: that many were written just now.
+        unsafe { self.assume_written::<T>(written) };
+    }
+
+    /// Room for `count` more values, to be followed by [`assume_written`](Self::assume_written).
+    #[inline(always)]
+    pub(crate) fn spare<T: Pod>(&mut self, count: usize) -> &mut [MaybeUninit<T>] {
+        self.reserve(count.saturating_mul(size_of::<T>()));
+        let end = self.start.wrapping_add(self.len).cast::<MaybeUninit<T>>();
+        assert!(end.is_aligned());
+        // SAFETY: the room was just reserved, and is aligned.
+        unsafe { slice::from_raw_parts_mut(end, count) }
+    }
+
+    /// # Safety
+    /// The first `count` values of the last [`spare`](Self::spare) were written.
+    #[inline(always)]
+    pub(crate) unsafe fn assume_written<T: Pod>(&mut self, count: usize) {
+        self.len += count * size_of::<T>();
+    }
+}
+
+impl Clone for Buf {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if let Some(shared) = &source.shared {
+            self.share(shared.clone());
+            self.truncate(source.len);
+        } else {
+            self.clear();
+            self.extend(source.as_slice::<u8>());
+        }
+    }
+}

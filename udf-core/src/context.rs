@@ -1,0 +1,48 @@
+//! What a host tells the functions that it binds.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// A time zone: a name such as `Europe/Paris`, or an offset such as `+02:00`. It implements chrono's `TimeZone`.
+pub type Zone = arrow_array::timezone::Tz;
+
+const ZONE_KEY: &str = "hive.local.time.zone";
+
+/// A host's settings and files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Context {
+    /// What [`Call::config`](crate::Call::config) reads.
+    pub config: BTreeMap<String, String>,
+    /// The files, and folders of files, in which [`Call::shared`](crate::Call::shared) looks.
+    pub files: Vec<PathBuf>,
+    /// Whether the host takes string views, so that a returned slice of an argument needs no copy.
+    pub string_views: bool,
+}
+
+impl Context {
+    /// The session's time zone: the setting `hive.local.time.zone`, or UTC.
+    pub fn zone(&self) -> Result<Zone> {
+        self.zone_unless_utc()?.map_or_else(|| Ok("+00:00".parse()?), Ok)
+    }
+
+    pub(crate) fn zone_unless_utc(&self) -> Result<Option<Zone>> {
+        // Hive's own default, LOCAL, names no zone.
+        let Some(name) =
+            self.config.get(ZONE_KEY).filter(|name| !["UTC", "LOCAL", ""].contains(&name.as_str()))
+        else {
+            return Ok(None);
+        };
+        let offset =
+            ["GMT", "UTC"].iter().find_map(|prefix| name.strip_prefix(prefix)?.parse().ok());
+        let zone = offset.or_else(|| name.parse().ok());
+        zone.map(Some).ok_or_else(|| {
+            Error::new(format_args!(
+                "{ZONE_KEY} is `{name}`, not a zone such as Europe/Paris or +02:00"
+            ))
+        })
+    }
+}

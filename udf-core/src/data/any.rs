@@ -1,0 +1,243 @@
+//! A borrowed value of any type, and the way to look inside it.
+
+use std::fmt;
+
+use chrono::{NaiveDate, NaiveDateTime};
+
+use super::{Form, Shape, UdfType, Value, read_tag, returnable};
+use crate::column::Tag;
+use crate::{Column, Decimal, Result, SqlType};
+
+/// A type variable. The arguments that are `Any` are converted to their common type, which an `Any`
+/// in the result has too; `Any<1>` is a second variable.
+///
+/// It compares and hashes as Hive does: NaN equals itself and is the greatest, `-0.0` equals `0.0`,
+/// and a nested NULL comes first.
+#[derive(Clone, Copy)]
+pub struct Any<'a, const N: usize = 0>(Place<'a>);
+
+/// A borrowed value that keeps its own type: an [`Any`] that belongs to no variable.
+pub type AnyType<'a> = Any<'a, { usize::MAX }>;
+
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    Cell(&'a Column, usize),
+    Owned(&'a Value),
+}
+
+/// What an [`Any`] holds.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the variants are the SQL types")]
+pub enum View<'a> {
+    Boolean(bool),
+    TinyInt(i8),
+    SmallInt(i16),
+    Int(i32),
+    BigInt(i64),
+    Float(f32),
+    Double(f64),
+    Decimal(Decimal),
+    String(&'a str),
+    Binary(&'a [u8]),
+    Date(NaiveDate),
+    Timestamp(NaiveDateTime),
+    Array(Items<'a>),
+    /// The keys, and their values.
+    Map(Items<'a>, Items<'a>),
+    Struct(Fields<'a>),
+    /// The alternative's number, and its value.
+    Union(u8, Option<AnyType<'a>>),
+}
+
+impl<'a, const N: usize> Any<'a, N> {
+    #[inline(always)]
+    pub(super) fn of(value: &'a Value) -> Self {
+        Self(Place::Owned(value))
+    }
+
+    /// The same value under another variable, or under none.
+    #[inline(always)]
+    pub fn cast<const M: usize>(self) -> Any<'a, M> {
+        Any(self.0)
+    }
+
+    /// What it holds.
+    #[inline]
+    pub fn view(self) -> View<'a> {
+        match self.0 {
+            Place::Cell(column, row) => view_cell(column, row),
+            Place::Owned(value) => value.view(),
+        }
+    }
+
+    /// An owned copy.
+    #[inline]
+    pub fn to_value(self) -> Value {
+        self.view().into()
+    }
+}
+
+#[inline]
+fn view_cell<'a>(column: &'a Column, row: usize) -> View<'a> {
+    let items = |child: usize| {
+        let rows = column.item_range(row);
+        Items(Run::Rows(&column.children()[child], rows.start as u32, rows.len() as u32))
+    };
+    match column.tag() {
+        Tag::Void => unreachable!("a void column holds only NULLs"),
+        Tag::Boolean => View::Boolean(bool::read_at(column, row)),
+        Tag::TinyInt => View::TinyInt(i8::read_at(column, row)),
+        Tag::SmallInt => View::SmallInt(i16::read_at(column, row)),
+        Tag::Int => View::Int(i32::read_at(column, row)),
+        Tag::BigInt => View::BigInt(i64::read_at(column, row)),
+        Tag::Float => View::Float(f32::read_at(column, row)),
+        Tag::Double => View::Double(f64::read_at(column, row)),
+        Tag::Decimal => View::Decimal(Decimal::read_at(column, row)),
+        Tag::Text => View::String(<&str>::read_at(column, row)),
+        Tag::Binary => View::Binary(<&[u8]>::read_at(column, row)),
+        Tag::Date => View::Date(NaiveDate::read_at(column, row)),
+        Tag::Timestamp => View::Timestamp(NaiveDateTime::read_at(column, row)),
+        Tag::Array => View::Array(items(0)),
+        Tag::Map => View::Map(items(0), items(1)),
+        Tag::Struct => View::Struct(Fields(Items(Run::Fields(column, row)))),
+        Tag::Union => {
+            let tag = read_tag(column, row);
+            View::Union(tag as u8, column.children().get(tag + 1).and_then(|child| child.get(row)))
+        }
+    }
+}
+
+/// An array's elements, or a map's keys or values, inside a [`View`].
+#[derive(Clone, Copy)]
+pub struct Items<'a>(pub(super) Run<'a>);
+
+#[derive(Clone, Copy)]
+pub(super) enum Run<'a> {
+    /// A start and a length.
+    Rows(&'a Column, u32, u32),
+    Fields(&'a Column, usize),
+    Elements(&'a [Option<Value>]),
+    Keys(&'a [(Value, Option<Value>)]),
+    Values(&'a [(Value, Option<Value>)]),
+    Named(&'a [(String, Option<Value>)]),
+}
+
+impl<'a> Items<'a> {
+    /// How many there are.
+    #[inline]
+    pub fn len(self) -> usize {
+        match self.0 {
+            Run::Rows(_, _, len) => len as usize,
+            Run::Fields(column, _) => column.children().len(),
+            Run::Elements(elements) => elements.len(),
+            Run::Keys(entries) | Run::Values(entries) => entries.len(),
+            Run::Named(fields) => fields.len(),
+        }
+    }
+
+    /// Whether there are none.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The item at `index`, or `None` if it is NULL or past the end.
+    #[inline]
+    pub fn get(self, index: usize) -> Option<AnyType<'a>> {
+        let owned = match self.0 {
+            Run::Rows(column, start, len) => {
+                return (index < len as usize).then(|| column.get(start as usize + index))?;
+            }
+            Run::Fields(column, row) => return column.children().get(index)?.get(row),
+            Run::Elements(elements) => elements.get(index)?.as_ref(),
+            Run::Keys(entries) => Some(&entries.get(index)?.0),
+            Run::Values(entries) => entries.get(index)?.1.as_ref(),
+            Run::Named(fields) => fields.get(index)?.1.as_ref(),
+        };
+        owned.map(Value::as_any)
+    }
+
+    /// Each item, or `None` for a NULL one.
+    #[inline]
+    pub fn iter(
+        self,
+    ) -> impl ExactSizeIterator<Item = Option<AnyType<'a>>> + DoubleEndedIterator + Clone {
+        (0..self.len()).map(move |index| self.get(index))
+    }
+}
+
+/// A struct's fields inside a [`View`]. It derefs to their values.
+#[derive(Clone, Copy, Debug)]
+pub struct Fields<'a>(pub(super) Items<'a>);
+
+impl<'a> Fields<'a> {
+    /// The name of the field at `index`. Panics past the last.
+    pub fn name(self, index: usize) -> &'a str {
+        match self.0.0 {
+            Run::Named(fields) => &fields[index].0,
+            Run::Fields(column, _) if let SqlType::Struct(fields) = column.sql_type() => {
+                &fields[index].0
+            }
+            _ => unreachable!("only structs have fields"),
+        }
+    }
+}
+
+impl<'a> std::ops::Deref for Fields<'a> {
+    type Target = Items<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Items<'a> {
+        &self.0
+    }
+}
+
+impl<const N: usize> UdfType for Any<'_, N> {
+    type At<'a> = Any<'a, N>;
+    type Reader<'a> = &'a Column;
+
+    fn shape() -> Shape {
+        if N == usize::MAX { Form::Free } else { Form::Variable(N) }.into()
+    }
+
+    #[inline(always)]
+    fn reader<'a>(column: &'a Column) -> Self::Reader<'a> {
+        column
+    }
+
+    #[inline(always)]
+    fn read<'a>(column: Self::Reader<'a>, row: usize) -> Self::At<'a> {
+        Any(Place::Cell(column, row))
+    }
+
+    #[inline(always)]
+    fn write(&self, out: &mut Column) -> Result<()> {
+        match self.0 {
+            Place::Cell(column, row) => out.push_from(column, row),
+            Place::Owned(value) => value.write(out),
+        }
+    }
+}
+
+returnable!([const N: usize] Any<'_, N>);
+
+/// Hive's text of the value.
+impl<const N: usize> fmt::Display for Any<'_, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        crate::text::write_value(Some(self.cast()), &SqlType::Void, &mut text);
+        f.pad(&text)
+    }
+}
+
+impl<const N: usize> fmt::Debug for Any<'_, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.view().fmt(f)
+    }
+}
+
+impl fmt::Debug for Items<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}

@@ -1,0 +1,178 @@
+//! How Rust types are read from columns and written to them.
+
+mod any;
+mod collections;
+mod list;
+mod numbers;
+mod order;
+mod shape;
+mod strings;
+mod structs;
+mod time;
+mod value;
+mod wrappers;
+mod writers;
+
+use std::ops::Range;
+
+pub use self::any::{Any, AnyType, Fields, Items, View};
+pub use self::list::{List, ListIter, ListOf, Map, MapOf};
+pub use self::shape::Shape;
+pub(crate) use self::shape::{Form, Variables};
+pub use self::structs::{StructOf, read_tag, struct_parts, write_struct, write_union};
+pub use self::time::{Days, Moment};
+pub use self::value::Value;
+pub use self::wrappers::Status;
+pub use self::writers::{Bytes, Text, Writer};
+use crate::column::Lane;
+use crate::{Column, Result};
+
+/// A Rust type that stands for a SQL type: as an argument, a result, or an aggregate's state.
+/// Derive it for your own structs and enums.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no SQL type",
+    label = "not a SQL type",
+    note = "use bool, i8, i16, i32, i64, f32, f64, &str, String, &[u8], Decimal, NaiveDate, NaiveDateTime, List<T>, Map<K, V> or an Option of these",
+    note = "Hive has no unsigned integers: use the next wider signed one, or i64",
+    note = "for a struct or an enum of your own, add #[derive(UdfType)]"
+)]
+pub trait UdfType: Sized {
+    /// This type, borrowing from a batch that lives for `'a`.
+    type At<'a>;
+
+    /// What a loop keeps at hand to read a column.
+    #[doc(hidden)]
+    type Reader<'a>: Copy;
+
+    /// Whether a read is one load from a slice, so that a loop over it can vectorise.
+    #[doc(hidden)]
+    const IS_LANE: bool = false;
+
+    #[doc(hidden)]
+    fn shape() -> Shape;
+
+    #[doc(hidden)]
+    fn reader<'a>(column: &'a Column) -> Self::Reader<'a>;
+
+    /// A reader of `rows` alone, and their places in it. Lanes thereby lose their bounds checks.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn window<'a>(
+        reader: Self::Reader<'a>,
+        rows: Range<usize>,
+    ) -> (Self::Reader<'a>, Range<usize>) {
+        (reader, rows)
+    }
+
+    /// The caller has checked that the row has no NULL where this type cannot hold one.
+    #[doc(hidden)]
+    fn read<'a>(reader: Self::Reader<'a>, row: usize) -> Self::At<'a>;
+
+    /// Reads one row, outside a loop.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn read_at<'a>(column: &'a Column, row: usize) -> Self::At<'a> {
+        Self::read(Self::reader(column), row)
+    }
+
+    /// What NULL is read as, if this type can hold it.
+    #[doc(hidden)]
+    fn null<'a>() -> Option<Self::At<'a>> {
+        None
+    }
+
+    /// A faster search than a loop over `read`, where the type has one.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn search<'a>(
+        _reader: Self::Reader<'a>,
+        _rows: Range<usize>,
+        _needle: &Self::At<'a>,
+    ) -> Option<bool> {
+        None
+    }
+
+    /// After an error, the caller cuts off whatever was written.
+    #[doc(hidden)]
+    fn write(&self, out: &mut Column) -> Result<()>;
+
+    #[doc(hidden)]
+    #[inline]
+    fn heap_size(&self) -> usize {
+        0
+    }
+}
+
+/// The bound for a generic body that reads `T`s out of a `List<'a, T>` or a `Variadic<'a, T>`.
+pub trait Element<'a>: UdfType<At<'a> = Self> {}
+
+impl<'a, T: UdfType<At<'a> = T>> Element<'a> for T {}
+
+/// A [`UdfType`] that borrows nothing: the bound for a generic state.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an owned SQL type",
+    note = "use an owned type such as String, Vec<T> or Value, or add #[derive(UdfType)]"
+)]
+pub trait Owned: for<'a> UdfType<At<'a> = Self> + Send + 'static {}
+
+impl<T: for<'a> UdfType<At<'a> = T> + Send + 'static> Owned for T {}
+
+/// What a function may return: any [`UdfType`], a reference to one, [`ListOf`], [`MapOf`],
+/// [`StructOf`], or an `Option` or `Result` of these.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be returned to SQL",
+    label = "not a SQL type",
+    note = "return bool, i8, i16, i32, i64, f32, f64, &str, String, Vec<T>, Decimal, NaiveDate, NaiveDateTime, or an Option or a Result of these",
+    note = "Hive has no unsigned integers: use the next wider signed one, or i64",
+    note = "for a struct or an enum of your own, add #[derive(UdfType)]"
+)]
+pub trait Ret: Sized {
+    /// How a fixed-width result is held; `u8` for the others.
+    #[doc(hidden)]
+    type Lane: Lane;
+
+    /// Whether [`lane`](Self::lane) works.
+    #[doc(hidden)]
+    const HAS_LANE: bool = false;
+
+    #[doc(hidden)]
+    const MAY_BE_NULL: bool = false;
+
+    /// Whether it is a string that may be a slice of an argument.
+    #[doc(hidden)]
+    const IS_SLICE: bool = false;
+
+    #[doc(hidden)]
+    fn result_shape() -> Shape;
+
+    /// After an error, the caller cuts off whatever was written.
+    #[doc(hidden)]
+    fn put(self, out: &mut Column) -> Result<()>;
+
+    /// `None` for a failure, whose message nobody has asked for yet, and `Some(None)` for NULL.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn lane(self) -> Option<Option<Self::Lane>> {
+        None
+    }
+}
+
+/// Makes a [`UdfType`] a result too.
+macro_rules! returnable {
+    ([$($generics:tt)*] $ty:ty $(, $item:item)*) => {
+        impl<$($generics)*> $crate::data::Ret for $ty {
+            type Lane = u8;
+            $($item)*
+
+            fn result_shape() -> $crate::data::Shape {
+                <Self as $crate::data::UdfType>::shape()
+            }
+
+            #[inline(always)]
+            fn put(self, out: &mut $crate::Column) -> $crate::Result<()> {
+                $crate::data::UdfType::write(&self, out)
+            }
+        }
+    };
+}
+use returnable;

@@ -1,0 +1,151 @@
+//! Hive's order, equality and hash of values, for `Any` and `Value` alike.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+use super::{Any, AnyType, Items, Value, View};
+
+#[inline]
+fn compare(a: View<'_>, b: View<'_>) -> Ordering {
+    match (a, b) {
+        (View::Boolean(a), View::Boolean(b)) => a.cmp(&b),
+        (View::TinyInt(a), View::TinyInt(b)) => a.cmp(&b),
+        (View::SmallInt(a), View::SmallInt(b)) => a.cmp(&b),
+        (View::Int(a), View::Int(b)) => a.cmp(&b),
+        (View::BigInt(a), View::BigInt(b)) => a.cmp(&b),
+        (View::Float(a), View::Float(b)) => canonical(a.into()).total_cmp(&canonical(b.into())),
+        (View::Double(a), View::Double(b)) => canonical(a).total_cmp(&canonical(b)),
+        (View::Decimal(a), View::Decimal(b)) => a.cmp(&b),
+        (View::String(a), View::String(b)) => a.cmp(b),
+        (View::Binary(a), View::Binary(b)) => a.cmp(b),
+        (View::Date(a), View::Date(b)) => a.cmp(&b),
+        (View::Timestamp(a), View::Timestamp(b)) => a.cmp(&b),
+        _ => compare_nested(a, b),
+    }
+}
+
+#[inline(never)]
+fn compare_nested(a: View<'_>, b: View<'_>) -> Ordering {
+    match (a, b) {
+        (View::Array(a), View::Array(b)) => a.iter().cmp(b.iter()),
+        (View::Struct(a), View::Struct(b)) => a.iter().cmp(b.iter()),
+        (View::Map(a_keys, a_values), View::Map(b_keys, b_values)) => {
+            by_key(a_keys, a_values).cmp(&by_key(b_keys, b_values))
+        }
+        (View::Union(a_tag, a), View::Union(b_tag, b)) => (a_tag, a).cmp(&(b_tag, b)),
+        _ => type_order(a).cmp(&type_order(b)),
+    }
+}
+
+fn hash<H: Hasher>(view: View<'_>, state: &mut H) {
+    match view {
+        View::Boolean(value) => value.hash(state),
+        View::TinyInt(value) => value.hash(state),
+        View::SmallInt(value) => value.hash(state),
+        View::Int(value) => value.hash(state),
+        View::BigInt(value) => value.hash(state),
+        View::Float(value) => canonical(value.into()).to_bits().hash(state),
+        View::Double(value) => canonical(value).to_bits().hash(state),
+        View::Decimal(value) => value.hash(state),
+        View::String(value) => value.hash(state),
+        View::Binary(value) => value.hash(state),
+        View::Date(value) => value.hash(state),
+        View::Timestamp(value) => value.hash(state),
+        View::Array(items) => {
+            items.len().hash(state);
+            items.iter().for_each(|item| item.hash(state));
+        }
+        View::Struct(fields) => fields.iter().for_each(|field| field.hash(state)),
+        View::Map(keys, values) => by_key(keys, values).hash(state),
+        View::Union(tag, value) => (tag, value).hash(state),
+    }
+}
+
+/// One NaN, and one zero.
+#[inline]
+fn canonical(value: f64) -> f64 {
+    if value.is_nan() { f64::NAN.abs() } else { value + 0.0 }
+}
+
+/// The order of a map's entries is no part of its value.
+fn by_key<'a>(
+    keys: Items<'a>,
+    values: Items<'a>,
+) -> Vec<(Option<AnyType<'a>>, Option<AnyType<'a>>)> {
+    let mut entries: Vec<_> = keys.iter().zip(values.iter()).collect();
+    entries.sort_unstable();
+    entries
+}
+
+/// Values of different types are never equal, and sort by type.
+fn type_order(view: View<'_>) -> u8 {
+    match view {
+        View::Boolean(_) => 0,
+        View::TinyInt(_) => 1,
+        View::SmallInt(_) => 2,
+        View::Int(_) => 3,
+        View::BigInt(_) => 4,
+        View::Decimal(_) => 5,
+        View::Float(_) => 6,
+        View::Double(_) => 7,
+        View::String(_) => 8,
+        View::Binary(_) => 9,
+        View::Date(_) => 10,
+        View::Timestamp(_) => 11,
+        View::Array(_) => 12,
+        View::Map(..) => 13,
+        View::Struct(_) => 14,
+        View::Union(..) => 15,
+    }
+}
+
+macro_rules! comparable {
+    ([$($generics:tt)*] $a:ty, $b:ty) => {
+        impl<$($generics)*> PartialEq<$b> for $a {
+            #[inline]
+            fn eq(&self, other: &$b) -> bool {
+                compare(self.view(), other.view()).is_eq()
+            }
+        }
+
+        #[allow(clippy::non_canonical_partial_ord_impl, reason = "`cmp` has one type, this may have two")]
+        impl<$($generics)*> PartialOrd<$b> for $a {
+            #[inline]
+            fn partial_cmp(&self, other: &$b) -> Option<Ordering> {
+                Some(compare(self.view(), other.view()))
+            }
+        }
+    };
+    ([$($generics:tt)*] $ty:ty) => {
+        comparable!([$($generics)*] $ty, $ty);
+
+        impl<$($generics)*> Eq for $ty {}
+
+        impl<$($generics)*> Ord for $ty {
+            #[inline]
+            fn cmp(&self, other: &Self) -> Ordering {
+                compare(self.view(), other.view())
+            }
+        }
+
+        impl<$($generics)*> Hash for $ty {
+            #[inline]
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                hash(self.view(), state);
+            }
+        }
+    };
+}
+
+comparable!([] Value);
+comparable!([const N: usize] Any<'_, N>);
+comparable!([const N: usize] Any<'_, N>, Value);
+comparable!([const N: usize] Value, Any<'_, N>);
+
+/// An `IndexSet<Value>` or an `IndexMap<Value, _>` can be searched for an `Any` without a copy.
+impl<const N: usize> indexmap::Equivalent<Value> for Any<'_, N> {
+    #[inline]
+    fn equivalent(&self, value: &Value) -> bool {
+        self == value
+    }
+}

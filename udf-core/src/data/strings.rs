@@ -1,0 +1,146 @@
+//! Strings and binaries.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+
+use super::{Form, Ret, Shape, UdfType, returnable};
+use crate::column::{ByteReader, Tag};
+use crate::{Column, Result, SqlType, Str};
+
+macro_rules! byte_type {
+    ($ty:ty => $at:ty, $tag:ident, $form:expr, $read:expr, $write:expr $(, $item:item)*) => {
+        impl UdfType for $ty {
+            type At<'a> = $at;
+            type Reader<'a> = ByteReader<'a>;
+            $($item)*
+
+            fn shape() -> Shape {
+                $form.into()
+            }
+
+            #[inline(always)]
+            fn reader<'a>(column: &'a Column) -> Self::Reader<'a> {
+                ByteReader::new(column, Tag::$tag)
+            }
+
+            #[inline(always)]
+            fn read<'a>(reader: Self::Reader<'a>, row: usize) -> Self::At<'a> {
+                $read(reader, row).into()
+            }
+
+            #[inline(always)]
+            fn write(&self, out: &mut Column) -> Result<()> {
+                $write(out, self)
+            }
+        }
+    };
+}
+
+#[inline(always)]
+fn read_str(reader: ByteReader<'_>, row: usize) -> &str {
+    reader.text(row).as_str()
+}
+
+#[inline(always)]
+fn write_text(out: &mut Column, text: &Str<'_>) -> Result<()> {
+    out.push_text(*text)
+}
+
+const BINARY: Form = Form::Exact(SqlType::Binary);
+
+byte_type!(&str => &'a str, Text, Form::Text, read_str, Column::push_str);
+byte_type!(Str<'_> => Str<'a>, Text, Form::Text, ByteReader::text, write_text);
+byte_type!(Cow<'_, str> => Cow<'a, str>, Text, Form::Text, read_str, Column::push_str);
+byte_type!(String => String, Text, Form::Text, read_str, Column::push_str, fn heap_size(&self) -> usize { self.capacity() });
+byte_type!(&[u8] => &'a [u8], Binary, BINARY, ByteReader::bytes, Column::push_binary);
+byte_type!(Cow<'_, [u8]> => Cow<'a, [u8]>, Binary, BINARY, ByteReader::bytes, Column::push_binary);
+byte_type!(Vec<u8> => Vec<u8>, Binary, BINARY, ByteReader::bytes, Column::push_binary, fn heap_size(&self) -> usize { self.capacity() });
+
+returnable!([] & str, const IS_SLICE: bool = true;);
+returnable!([] Str<'_>, const IS_SLICE: bool = true;);
+returnable!([] Cow<'_, str>, const IS_SLICE: bool = true;);
+returnable!([] String);
+returnable!([] & [u8]);
+returnable!([] Cow<'_, [u8]>);
+returnable!([] Vec<u8>);
+
+impl<const N: usize> Ret for [u8; N] {
+    type Lane = u8;
+
+    fn result_shape() -> Shape {
+        BINARY.into()
+    }
+
+    #[inline]
+    fn put(self, out: &mut Column) -> Result<()> {
+        out.push_binary(&self)
+    }
+}
+
+impl Deref for Str<'_> {
+    type Target = str;
+
+    #[inline(always)]
+    fn deref(&self) -> &str {
+        self.as_str()
+    }
+}
+
+impl AsRef<str> for Str<'_> {
+    #[inline(always)]
+    fn as_ref(&self) -> &str {
+        self
+    }
+}
+
+impl Default for Str<'_> {
+    #[inline]
+    fn default() -> Self {
+        "".into()
+    }
+}
+
+impl<T: AsRef<str> + ?Sized> PartialEq<T> for Str<'_> {
+    #[inline(always)]
+    fn eq(&self, other: &T) -> bool {
+        self.as_str() == other.as_ref()
+    }
+}
+
+impl Eq for Str<'_> {}
+
+impl PartialOrd for Str<'_> {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Str<'_> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.as_str().cmp(other.as_str())
+    }
+}
+
+impl Hash for Str<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state);
+    }
+}
+
+impl fmt::Display for Str<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self.as_str(), f)
+    }
+}
+
+impl fmt::Debug for Str<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.as_str(), f)
+    }
+}

@@ -1,0 +1,306 @@
+//! The generic loops. The macros hand each a closure that calls the author's code.
+
+use std::any::Any;
+use std::mem::MaybeUninit;
+
+use super::results::{Ends, Returns, Writes, Yields};
+use super::{Description, Op, Seen, Task};
+use crate::column::RowSet;
+use crate::cpu::Cpu;
+use crate::data::{Ret, Writer};
+use crate::driver::Args;
+use crate::params::Params;
+use crate::{Column, Groups, Result};
+
+/// Lends `this` to one call of `F`, for the batch's lifetime, so that a result may borrow from it.
+///
+/// # Safety
+/// The call's result is used up before the next loan.
+#[inline(always)]
+unsafe fn lend<'a, S: 'static, F>(this: &mut S, _borrower: &F) -> &'a mut S {
+    // With no captures, and `'a` chosen by us, the closure has nowhere else to keep the loan.
+    const { assert!(size_of::<F>() == 0) };
+    // SAFETY: the caller's promise.
+    unsafe { &mut *std::ptr::from_mut(this) }
+}
+
+/// Tells inference the type of `self`, and leaves its lifetime alone.
+#[inline(always)]
+pub fn this<S>(this: &mut S) -> &mut S {
+    this
+}
+
+/// Gives a kernel's instance, or its states, their type back.
+#[inline]
+pub fn downcast<S: 'static>(this: &mut dyn Any) -> &mut S {
+    this.downcast_mut().expect("a method runs on its own type")
+}
+
+fn describe<'a, P: Params<'a>, R: Ret>(description: &mut Description) -> Result<()> {
+    P::describe(&mut description.parameters);
+    description.result = R::result_shape();
+    description.vectorises = P::VECTORISES && R::HAS_LANE;
+    description.returns_slices = R::IS_SLICE;
+    Ok(())
+}
+
+/// Runs a scalar that returns its result. Only a `PURE` one is given a dense loop.
+#[inline(always)]
+pub fn scalar<'a, const PURE: bool, S: 'static, P: Params<'a>, R: Returns>(
+    op: Op<'a, '_>,
+    _: P,
+    _: R,
+    function: impl Fn(&'a mut S, P::Values) -> R::Given,
+) -> Result<()> {
+    match op.0 {
+        Task::Describe(description) => describe::<P, R::Checked>(description),
+        Task::Rows { this, args, rows, out } => {
+            scalar_rows::<S, P, R>(downcast(this), args, rows, out, function)
+        }
+        Task::Dense { this, columns, flags, out, seen }
+            if const { PURE && P::VECTORISES && R::Checked::HAS_LANE } =>
+        {
+            let this = downcast(this);
+            let fill = |lanes: &mut [MaybeUninit<_>]| {
+                Cpu::best().run(
+                    lanes,
+                    flags,
+                    #[inline(always)]
+                    |lanes, flags| dense::<S, P, R>(this, columns, lanes, flags, function),
+                )
+            };
+            // SAFETY: `dense` writes every lane.
+            *seen = unsafe { out.write_lanes(seen.rows, fill) };
+            Ok(())
+        }
+        _ => unreachable!(),
+    }
+}
+
+#[inline(never)]
+fn scalar_rows<'a, S: 'static, P: Params<'a>, R: Returns>(
+    this: &mut S,
+    args: &'a Args<'a>,
+    rows: &RowSet,
+    out: &mut Column,
+    function: impl Fn(&'a mut S, P::Values) -> R::Given,
+) -> Result<()> {
+    let sources = P::sources(args, 0);
+    for row in rows.iter() {
+        // SAFETY: `put` uses the result up.
+        let result = function(unsafe { lend(this, &function) }, P::fetch(sources, row)?);
+        if P::IS_LAZY {
+            args.check_lazy()?;
+        }
+        R::checked(result).put(out)?;
+    }
+    Ok(())
+}
+
+/// No branch leaves this loop, so it vectorises if the function does. A failure only sets a flag.
+#[inline(always)]
+fn dense<'a, S: 'static, P: Params<'a>, R: Returns>(
+    this: &mut S,
+    columns: &[(&'a Column, usize)],
+    lanes: &mut [MaybeUninit<<R::Checked as Ret>::Lane>],
+    flags: &mut [u8],
+    function: impl Fn(&'a mut S, P::Values) -> R::Given,
+) -> Seen {
+    let rows = lanes.len();
+    let (sources, flags) = (P::lanes(columns, rows), &mut flags[..rows]);
+    let mut seen = Seen { rows, null: false, failure: false };
+    for row in 0..rows {
+        let Ok(values) = P::fetch(sources, row) else { unreachable!() };
+        // SAFETY: `lane` uses the result up.
+        let outcome = R::checked(function(unsafe { lend(this, &function) }, values)).lane();
+        let lane = outcome.flatten();
+        seen.failure |= outcome.is_none();
+        lanes[row].write(lane.unwrap_or(bytemuck::Zeroable::zeroed()));
+        if R::Checked::MAY_BE_NULL {
+            flags[row] = u8::from(lane.is_some());
+            seen.null |= lane.is_none();
+        }
+    }
+    seen
+}
+
+/// Runs a scalar that writes its result to `out`.
+#[inline(always)]
+pub fn writer<'a, S: 'static, P: Params<'a>, E: Ends, W: Writes<Given: 'static>>(
+    op: Op<'a, '_>,
+    _: P,
+    _: E,
+    _: W,
+    function: impl Fn(&'a mut S, P::Values, &'a mut W::Given) -> E::Given,
+) -> Result<()> {
+    match op.0 {
+        Task::Describe(description) => {
+            P::describe(&mut description.parameters);
+            description.result = W::Checked::shape();
+            Ok(())
+        }
+        Task::Rows { this, args, rows, out } => {
+            writer_rows::<S, P, E, W>(downcast(this), args, rows, W::Checked::wrap(out), function)
+        }
+        _ => unreachable!(),
+    }
+}
+
+#[inline(never)]
+fn writer_rows<'a, S: 'static, P: Params<'a>, E: Ends, W: Writes<Given: 'static>>(
+    this: &mut S,
+    args: &'a Args<'a>,
+    rows: &RowSet,
+    out: &mut W::Checked,
+    function: impl Fn(&'a mut S, P::Values, &'a mut W::Given) -> E::Given,
+) -> Result<()> {
+    let sources = P::sources(args, 0);
+    for row in rows.iter() {
+        // SAFETY: `check` uses the result up.
+        let (this, lent) = unsafe { (lend(this, &function), lend(W::given(out), &function)) };
+        let has_value = E::check(function(this, P::fetch(sources, row)?, lent));
+        if P::IS_LAZY {
+            args.check_lazy()?;
+        }
+        out.end_row(has_value?)?;
+    }
+    Ok(())
+}
+
+/// Runs an aggregate's `iterate`.
+#[inline(always)]
+pub fn iterate<'a, S: 'static, P: Params<'a>, E: Ends>(
+    op: Op<'a, '_>,
+    _: P,
+    _: E,
+    function: impl Fn(&'a mut S, P::Values) -> E::Given,
+) -> Result<()> {
+    let (states, args, rows, groups, current) = match op.0 {
+        Task::Describe(description) => return describe::<P, ()>(description),
+        Task::Iterate { states, args, rows, groups, current } => {
+            (downcast::<Vec<S>>(states), args, rows, groups, current)
+        }
+        _ => unreachable!(),
+    };
+    match groups {
+        // The state stays in registers, and with every row present an integer sum vectorises.
+        Groups::One(group)
+            if const { P::VECTORISES }
+                && let Some(columns) = args.plain_columns(rows) =>
+        {
+            Cpu::best().run(
+                &mut states[group],
+                current,
+                #[inline(always)]
+                |state, current| {
+                    let sources = P::lanes(&columns, rows.batch_len());
+                    for row in 0..rows.batch_len() {
+                        *current = row;
+                        // SAFETY: `check` uses the result up.
+                        E::check(function(
+                            unsafe { lend(state, &function) },
+                            P::fetch(sources, row)?,
+                        ))?;
+                    }
+                    Ok(())
+                },
+            )
+        }
+        Groups::One(group) => iterate_rows::<S, P, E>(
+            &mut states[group..=group],
+            |_| 0,
+            args,
+            rows,
+            current,
+            function,
+        ),
+        Groups::Each(groups) => {
+            iterate_rows::<S, P, E>(states, |row| groups[row], args, rows, current, function)
+        }
+    }
+}
+
+#[inline(never)]
+fn iterate_rows<'a, S: 'static, P: Params<'a>, E: Ends>(
+    states: &mut [S],
+    group_of: impl Fn(usize) -> usize,
+    args: &'a Args<'a>,
+    rows: &RowSet,
+    current: &mut usize,
+    function: impl Fn(&'a mut S, P::Values) -> E::Given,
+) -> Result<()> {
+    let sources = P::sources(args, 0);
+    for row in rows.iter() {
+        *current = row;
+        // SAFETY: `check` uses the result up.
+        E::check(function(
+            unsafe { lend(&mut states[group_of(row)], &function) },
+            P::fetch(sources, row)?,
+        ))?;
+    }
+    Ok(())
+}
+
+/// Runs an aggregate's `terminate`.
+#[inline(always)]
+pub fn terminate<'a, S: 'static, R: Returns>(
+    op: Op<'a, '_>,
+    _: R,
+    function: impl Fn(&'a mut S) -> R::Given,
+) -> Result<()> {
+    match op.0 {
+        Task::Describe(description) => describe::<crate::params::End, R::Checked>(description),
+        Task::Terminate { states, groups, out } => downcast::<Vec<S>>(states)[groups]
+            .iter_mut()
+            .try_for_each(|state| R::checked(function(state)).put(out)),
+        _ => unreachable!(),
+    }
+}
+
+/// Runs a table function's `process` or `close`.
+#[inline(always)]
+pub fn table<'a, S: 'static, P: Params<'a>, Y: Yields>(
+    op: Op<'a, '_>,
+    _: P,
+    _: Y,
+    function: impl Fn(&'a mut S, P::Values) -> Y::Given,
+) -> Result<()> {
+    match op.0 {
+        Task::Describe(description) => describe::<P, Y::Row>(description),
+        Task::Table { this, args, rows, emitter } => {
+            table_rows::<S, P, Y>(downcast(this), args, rows, emitter, function)
+        }
+        _ => unreachable!(),
+    }
+}
+
+#[inline(never)]
+fn table_rows<'a, S: 'static, P: Params<'a>, Y: Yields>(
+    this: &mut S,
+    args: &'a Args<'a>,
+    rows: &RowSet,
+    emitter: &mut super::Emitter<'_>,
+    function: impl Fn(&'a mut S, P::Values) -> Y::Given,
+) -> Result<()> {
+    let sources = P::sources(args, 0);
+    let mut budget = emitter.budget();
+    for row in rows.iter() {
+        emitter.current = row;
+        // SAFETY: the loop below uses the result up.
+        let Some(items) =
+            Y::rows(function(unsafe { lend(this, &function) }, P::fetch(sources, row)?))?
+        else {
+            continue;
+        };
+        for item in items {
+            item.put(&mut emitter.column)?;
+            emitter.parents.push(row as u32);
+            budget -= 1;
+            if budget == 0 {
+                let Some(more) = emitter.checkpoint() else { return Ok(()) };
+                budget = more;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,174 @@
+//! The kernel of a table function.
+
+use std::sync::Arc;
+
+use super::inputs::Inputs;
+use super::{Args, Op, Run, Task};
+use crate::bind::{Instance, Site};
+use crate::{Batch, Column, Error, Result, Sink, TableKernel, TableOutput, contain};
+
+/// A batch of output ends at this many rows, or soon after this many bytes.
+const BATCH_ROWS: usize = 8192;
+const BATCH_BYTES: usize = 16 << 20;
+
+pub(crate) struct TableDriver {
+    inputs: Inputs,
+    instance: Instance,
+    /// What the function's rows are written to: a struct of its columns, or its only column.
+    column: Option<Column>,
+    row_is_struct: bool,
+    output: TableOutput,
+}
+
+impl TableDriver {
+    pub(crate) fn new(site: Arc<Site>, row_is_struct: bool) -> Self {
+        let columns = site.call.result_type().children().into_iter().map(Column::new).collect();
+        let output = TableOutput { parents: Vec::new(), columns };
+        Self {
+            instance: Instance::new(),
+            inputs: Inputs::new(site),
+            column: None,
+            row_is_struct,
+            output,
+        }
+    }
+
+    /// Runs `process` on the live rows, or `close` once.
+    fn emit(
+        &mut self,
+        run: Run,
+        has_receiver: bool,
+        batch: &Batch<'_>,
+        sink: &mut Sink<'_>,
+        is_close: bool,
+    ) -> Result<bool> {
+        let (site, args) = (&*self.inputs.site, Args::new(&self.inputs, batch));
+        let this = self.instance.get(site)?;
+        let this = if has_receiver { this } else { &mut () };
+        let row_type = if self.row_is_struct {
+            site.call.result_type()
+        } else {
+            self.output.columns[0].sql_type()
+        };
+        let mut emitter = Emitter {
+            column: self.column.take().unwrap_or_else(|| Column::new(row_type)),
+            parents: std::mem::take(&mut self.output.parents),
+            current: 0,
+            row_is_struct: self.row_is_struct,
+            site,
+            args: (!is_close).then_some(&args),
+            output: &mut self.output,
+            sink: &mut |output| sink(output),
+            downstream: Ok(true),
+        };
+        emitter.start();
+        let outcome = contain(|| {
+            run(Op(Task::Table {
+                this,
+                args: &args,
+                rows: &self.inputs.live,
+                emitter: &mut emitter,
+            }))
+        });
+        // The rows before a failure may be all that a LIMIT needs.
+        emitter.column.truncate(emitter.parents.len());
+        if matches!(emitter.downstream, Ok(true)) {
+            emitter.flush();
+        }
+        let Emitter { column, parents, current, downstream, .. } = emitter;
+        (self.column, self.output.parents) = (Some(column), parents);
+        let blame =
+            |error: Error| if is_close { site.named(error) } else { args.blame(error, current) };
+        if downstream? { outcome.map(|()| true).map_err(blame) } else { Ok(false) }
+    }
+}
+
+impl TableKernel for TableDriver {
+    fn process(&mut self, batch: &Batch<'_>, sink: &mut Sink<'_>) -> Result<bool> {
+        self.inputs.prepare(batch).map_err(|error| self.inputs.site.named(error))?;
+        let overload = self.inputs.site.overload;
+        if self.inputs.live.count() == 0 {
+            Ok(true)
+        } else {
+            self.emit(overload.run, overload.has_receiver, batch, sink, false)
+        }
+    }
+
+    fn close(&mut self, sink: &mut Sink<'_>) -> Result<bool> {
+        let Some(close) = self.inputs.site.declaration.close else { return Ok(true) };
+        self.inputs.live.fill(1);
+        self.emit(close, true, &Batch::new(1, &[]), sink, true)
+    }
+}
+
+/// Gathers a table function's rows, and hands them on in bounded batches.
+pub(super) struct Emitter<'a> {
+    pub(super) column: Column,
+    pub(super) parents: Vec<u32>,
+    /// The input row that is running.
+    pub(super) current: usize,
+    row_is_struct: bool,
+    site: &'a Site,
+    /// `None` in `close`.
+    args: Option<&'a Args<'a>>,
+    output: &'a mut TableOutput,
+    sink: &'a mut Sink<'a>,
+    /// What the sink last said. Its errors are not the function's.
+    downstream: Result<bool>,
+}
+
+impl Emitter<'_> {
+    /// How many rows may be written before the next checkpoint, judging by their size so far.
+    pub(super) fn budget(&self) -> usize {
+        let (rows, bytes) = (self.parents.len(), self.column.byte_size());
+        let fitting = BATCH_BYTES.saturating_sub(bytes) / (bytes / rows.max(1)).max(1);
+        (BATCH_ROWS - rows).min(fitting).min((rows * 3).max(4)).clamp(1, 1024)
+    }
+
+    /// Hands the rows on if they fill a batch. Returns the next budget, or `None` to stop.
+    #[cold]
+    pub(super) fn checkpoint(&mut self) -> Option<usize> {
+        if self.parents.len() >= BATCH_ROWS || self.column.byte_size() >= BATCH_BYTES {
+            self.flush();
+            self.start();
+        }
+        matches!(self.downstream, Ok(true)).then(|| self.budget())
+    }
+
+    fn start(&mut self) {
+        self.column.clear();
+        self.parents.clear();
+        if let Some(args) = self.args.filter(|_| self.site.result_has_bytes) {
+            args.lend_buffers(&mut self.column);
+        }
+    }
+
+    fn flush(&mut self) {
+        if self.parents.is_empty() {
+            return;
+        }
+        self.site.end_output(&mut self.column);
+        if self.args.is_none() {
+            self.parents.clear();
+        }
+        self.swap_with_output();
+        self.downstream = (self.sink)(self.output);
+        self.swap_with_output();
+    }
+
+    fn swap_with_output(&mut self) {
+        let columns = if self.row_is_struct {
+            self.column.children_mut()
+        } else {
+            std::slice::from_mut(&mut self.column)
+        };
+        // A sink may have taken whole columns, and not just their rows.
+        let types = columns
+            .iter()
+            .skip(self.output.columns.len())
+            .map(|column| Column::new(column.sql_type()));
+        self.output.columns.extend(types.collect::<Vec<_>>());
+        columns.swap_with_slice(&mut self.output.columns);
+        std::mem::swap(&mut self.parents, &mut self.output.parents);
+    }
+}

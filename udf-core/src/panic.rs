@@ -1,0 +1,96 @@
+//! Turns panics in users' code into errors.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use crate::{Error, Result};
+
+thread_local! {
+    static CONTAINED: Cell<bool> = const { Cell::new(false) };
+    static LOCATION: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// Runs `body`, and returns a panic in it as an error instead of printing it.
+///
+/// ```
+/// let error = udfkit_core::contain::<()>(|| panic!("boom")).unwrap_err();
+/// assert!(error.to_string().ends_with("boom"));
+/// ```
+#[inline]
+pub fn contain<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    static HOOK: Once = Once::new();
+    // The hook cannot be changed while a thread unwinds.
+    if !HOOK.is_completed() && !std::thread::panicking() {
+        HOOK.call_once(silence_contained_panics);
+    }
+    let outer = CONTAINED.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(body));
+    CONTAINED.set(outer);
+    outcome.unwrap_or_else(|payload| Err(describe(payload)))
+}
+
+/// Fails the enclosing [`contain`] from a place that cannot return an error.
+#[cold]
+pub(crate) fn raise(error: Error) -> ! {
+    panic::panic_any(error)
+}
+
+fn silence_contained_panics() {
+    let previous = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if CONTAINED.get() {
+            let location = info.location().map(ToString::to_string);
+            // A thread that is ending has dropped the slot; the error then has no location.
+            let _ = LOCATION.try_with(|slot| slot.replace(location));
+        } else {
+            previous(info);
+        }
+    }));
+}
+
+#[cold]
+fn describe(payload: Box<dyn Any + Send>) -> Error {
+    let location = LOCATION.try_with(RefCell::take).ok().flatten();
+    if let Some(error) = payload.downcast_ref::<Error>() {
+        return error.clone();
+    }
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    let Some(message) = text.or_else(|| payload.downcast_ref::<&str>().copied()) else {
+        // Dropping a payload of the user's own type could panic again.
+        std::mem::forget(payload);
+        return Error::new("panicked");
+    };
+    let message = without_quoted_text(message);
+    match location {
+        Some(location) => Error::new(format_args!("panicked at {location}: {message}")),
+        None => Error::new(format_args!("panicked: {message}")),
+    }
+}
+
+/// The standard library's message for a bad `str` slice ends by quoting the string: row data.
+fn without_quoted_text(message: &str) -> &str {
+    let is_about_a_slice = message.contains("byte index") || message.starts_with("begin ");
+    let quote = ["; it is inside '", " of `", " when slicing `"]
+        .iter()
+        .filter_map(|mark| message.find(mark))
+        .min();
+    quote.filter(|_| is_about_a_slice).map_or(message, |end| &message[..end])
+}
+
+/// A user's value, whose `Drop` may panic without harming the host.
+pub(crate) struct Guarded<T>(pub(crate) Option<T>);
+
+impl<T> Drop for Guarded<T> {
+    fn drop(&mut self) {
+        let value = self.0.take();
+        let dropped = contain(move || {
+            drop(value);
+            Ok(())
+        });
+        if let Err(error) = dropped {
+            log::error!("a function's destructor {error}");
+        }
+    }
+}

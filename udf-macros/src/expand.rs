@@ -1,0 +1,301 @@
+//! Expands an attribute to a descriptor, with a closure for each method that a driver calls.
+
+use heck::ToSnakeCase;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Item, Type};
+
+use crate::errors::Errors;
+use crate::item::{self, Model};
+use crate::kind::Kind;
+use crate::method::{Method, Receiver};
+use crate::options::{Options, Place};
+
+pub fn attribute(kind: Kind, option_tokens: TokenStream, tokens: TokenStream) -> TokenStream {
+    // The item is emitted whatever is wrong, so that its callers and the editor still see it.
+    let mut item: Item = match syn::parse2(tokens.clone()) {
+        Ok(item) => item,
+        Err(error) => return [tokens, error.to_compile_error()].into_iter().collect(),
+    };
+    let (mut errors, mut options) = (Errors::default(), Options::default());
+    let place = Place {
+        name: kind.attribute(),
+        known: kind.options(),
+        variables: &item::type_parameters(&item, kind),
+    };
+    options.read(option_tokens, &place, &mut errors);
+    let Some(model) = item::read(&mut item, kind, &options, &mut errors) else {
+        return quote!(#item #errors);
+    };
+    check_column_count(&model, &options, &mut errors);
+    let declarations = choices(&model.impl_parameters, &options).into_iter().map(|types| {
+        let mut self_type = model.self_type.clone();
+        self_type
+            .iter_mut()
+            .for_each(|ty| Substitute(&model.impl_parameters, &types).visit_type_mut(ty));
+        Expansion { kind, options: &options, model: &model, self_type }.declaration()
+    });
+    let krate = options.crate_path();
+    quote! {
+        #item
+        #errors
+        const _: () = {
+            use #krate::__private as __udfkit;
+            #(__udfkit::submit! { #declarations })*
+        };
+    }
+}
+
+/// Where the row is written as a tuple. The registry checks the others.
+fn check_column_count(model: &Model, options: &Options, errors: &mut Errors) {
+    struct FindRow(Option<usize>);
+    impl VisitMut for FindRow {
+        fn visit_assoc_type_mut(&mut self, binding: &mut syn::AssocType) {
+            if let (true, Type::Tuple(row)) = (binding.ident == "Item", &binding.ty) {
+                self.0.get_or_insert(row.elems.len());
+            }
+        }
+    }
+    let mut row = FindRow(None);
+    model
+        .methods
+        .iter()
+        .filter_map(|method| syn::parse2(method.output.clone()).ok())
+        .for_each(|mut ty| row.visit_type_mut(&mut ty));
+    let names = &options.column_names;
+    if let Some(count) = row.0.filter(|&count| !names.is_empty() && count != names.len()) {
+        errors.add(
+            quote!(#(#names)*),
+            format_args!(
+                "a row has {count} columns, so `columns` needs {count} names, not {}",
+                names.len()
+            ),
+        );
+    }
+}
+
+/// Every way to give each parameter one of its listed types.
+fn choices<'a>(parameters: &[Ident], options: &'a Options) -> Vec<Vec<&'a Type>> {
+    parameters.iter().fold(vec![Vec::new()], |chosen, parameter| {
+        let types = || {
+            options.types.iter().filter(|(key, _)| key == parameter).flat_map(|(_, types)| types)
+        };
+        chosen.iter().flat_map(|earlier| types().map(|ty| [&earlier[..], &[ty]].concat())).collect()
+    })
+}
+
+struct Substitute<'a>(&'a [Ident], &'a [&'a Type]);
+
+impl VisitMut for Substitute<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        match self
+            .0
+            .iter()
+            .position(|parameter| matches!(ty, Type::Path(path) if path.path.is_ident(parameter)))
+        {
+            Some(index) => *ty = self.1[index].clone(),
+            None => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+}
+
+/// A call of the runtime's `function` whose errors rustc shows on `tokens`.
+fn call_at(tokens: impl ToTokens, function: &str, arguments: TokenStream) -> TokenStream {
+    let spans: Vec<Span> =
+        tokens.into_token_stream().into_iter().map(|token| token.span()).collect();
+    let (first, last) = (spans[0], spans[spans.len() - 1]);
+    let (module, function) = (
+        quote_spanned!(first=> __udfkit::),
+        function.split("::").map(|name| Ident::new(name, last)),
+    );
+    quote_spanned!(last=> #module #(#function)::*(#arguments))
+}
+
+/// A local name that no item of the author's can shadow or be shadowed by.
+fn local(name: &str) -> Ident {
+    format_ident!("__{name}", span = Span::mixed_site())
+}
+
+struct Expansion<'a> {
+    kind: Kind,
+    options: &'a Options,
+    model: &'a Model,
+    self_type: Option<Type>,
+}
+
+impl Expansion<'_> {
+    fn declaration(&self) -> TokenStream {
+        let Self { options, model, .. } = self;
+        let item = model.ident.unraw().to_string();
+        // A `fn` keeps its name as it is: snake case would drop its underscores.
+        let default_name = if self.self_type.is_some() || item.contains(char::is_uppercase) {
+            item.to_snake_case()
+        } else {
+            item.clone()
+        };
+        let name = options.name.as_ref().map_or(default_name, syn::LitStr::value);
+        let (docs, aliases, class, column_names) =
+            (&model.docs, &options.aliases, options.class.iter(), &options.column_names);
+        let kind = match self.kind {
+            Kind::Scalar => quote!(Scalar),
+            Kind::Aggregate => quote!(Aggregate),
+            Kind::Table => quote!(Table),
+        };
+        let overloads =
+            model.methods.iter().filter(|method| method.takes_sql_arguments()).flat_map(|method| {
+                choices(&method.type_parameters, options)
+                    .into_iter()
+                    .map(|types| self.overload(method, &types))
+            });
+        let (hooks, values): (Vec<_>, Vec<_>) =
+            self.hooks().into_iter().map(|(hook, value)| (format_ident!("{hook}"), value)).unzip();
+        let volatile = options.volatile;
+        quote! {
+            __udfkit::Declaration {
+                kind: __udfkit::Kind::#kind,
+                name: #name,
+                aliases: &[#(#aliases),*],
+                doc: &[#(#docs),*],
+                module: ::core::module_path!(),
+                item: #item,
+                location: (::core::file!(), ::core::line!()),
+                volatile: #volatile,
+                column_names: &[#(#column_names),*],
+                overloads: &[#(#overloads),*],
+                #(class: ::core::option::Option::Some(#class),)*
+                #(#hooks: ::core::option::Option::Some(#values),)*
+                ..__udfkit::Declaration::EMPTY
+            }
+        }
+    }
+
+    fn overload(&self, method: &Method, types: &[&Type]) -> TokenStream {
+        let (cfgs, names, run) =
+            (&method.cfgs, method.parameters.iter().map(|(name, _)| name), self.run(method, types));
+        let (has_receiver, mutates) =
+            (method.receiver != Receiver::None, method.receiver == Receiver::Mutable);
+        quote! {
+            #(#cfgs)*
+            __udfkit::Overload { parameters: &[#(#names),*], has_receiver: #has_receiver, mutates: #mutates, run: #run }
+        }
+    }
+
+    /// The closure that hands `method` to its driver.
+    fn run(&self, method: &Method, types: &[&Type]) -> TokenStream {
+        let (op, out) = (local("op"), method.out.as_ref().map(|_| local("out")));
+        let names: Vec<Ident> =
+            (0..method.parameters.len()).map(|index| local(&format!("arg{index}"))).collect();
+        let values = names.iter().rev().fold(quote!(()), |rest, name| quote!((#name, #rest)));
+        let params = method
+            .parameters
+            .iter()
+            .rev()
+            .fold(quote!(__udfkit::End), |rest, (_, ty)| call_at(ty, "param", rest));
+        let (this, call) = self.call(method, types, names.iter().chain(&out));
+        let result = |marker| call_at(&method.output, marker, quote!());
+        let is_pure = !self.options.volatile && method.receiver != Receiver::Mutable;
+        let (driver, markers) = match (method.role, &method.out) {
+            ("evaluate", None) => (quote!(scalar::<#is_pure, _, _, _>), vec![result("returns")]),
+            ("evaluate", Some(writer)) => {
+                (quote!(writer), vec![result("ends"), call_at(writer, "writes", quote!())])
+            }
+            ("iterate", _) => (quote!(iterate), vec![result("ends")]),
+            _ => (quote!(table), vec![result("yields")]),
+        };
+        quote!(|#op| __udfkit::#driver(#op, #params, #(#markers,)* #[inline(always)] |#this, #values, #out| #call))
+    }
+
+    /// The closure parameter that receives `self`, and the call of `method`.
+    fn call(
+        &self,
+        method: &Method,
+        types: &[&Type],
+        arguments: impl IntoIterator<Item: ToTokens>,
+    ) -> (TokenStream, TokenStream) {
+        let (this, ident, self_type, arguments) =
+            (local("this"), &method.ident, &self.self_type, arguments.into_iter());
+        let owner = self_type.as_ref().map(|ty| quote!(<#ty>::));
+        let types = (!types.is_empty()).then(|| quote!(::<#(#types),*>));
+        match method.receiver {
+            Receiver::None => (quote!(_: &mut ()), quote!(#owner #ident #types(#(#arguments),*))),
+            // With no type written, the reference keeps the lifetime that the driver gives it.
+            _ => (
+                quote!(#this),
+                quote!(#owner #ident #types(__udfkit::this::<#self_type>(#this), #(#arguments),*)),
+            ),
+        }
+    }
+
+    /// The descriptor's optional fields.
+    fn hooks(&self) -> Vec<(&'static str, TokenStream)> {
+        let Self { model, options, self_type, .. } = self;
+        let (call, op) = (local("call"), local("op"));
+        let checked = |method: &Method| {
+            call_at(&method.output, "HookResult::into_result", self.call(method, &[], [&call]).1)
+        };
+        let mut hooks = Vec::new();
+        for hook in ["argument_types", "return_type", "columns"] {
+            let option = options.hooks.iter().find(|(key, _)| key == hook);
+            let option = option
+                .map(|(_, path)| call_at(path, "HookResult::into_result", quote!(#path(#call))));
+            hooks.extend(
+                model
+                    .method(hook)
+                    .map(checked)
+                    .or(option)
+                    .map(|body| (hook, quote!(|#call| #body))),
+            );
+        }
+        hooks.extend(
+            options.spelt_return_type.iter().map(|text| ("return_type", quote!(|_| #text.parse()))),
+        );
+        hooks.extend(
+            model
+                .method("display")
+                .map(|method| ("display", self.call(method, &[], [&call]).1))
+                .map(|(hook, body)| (hook, quote!(|#call| #body))),
+        );
+        hooks.extend(model.method("close").map(|method| ("close", self.run(method, &[]))));
+        if let Some(method) = model.method("evaluate_batch") {
+            let (this, batch) = (local("this"), local("batch"));
+            let body = self.call(method, &[], [&batch]).1;
+            let body = call_at(&method.output, "BatchResult::into_column", quote!(#body, #call));
+            let typed = (method.receiver != Receiver::None)
+                .then(|| quote!(let #this = __udfkit::downcast(#this);));
+            hooks.push(("evaluate_batch", quote!(|#this, #batch, #call| { #typed #body })));
+        }
+        let made = || {
+            model
+                .method("initialize")
+                .map_or_else(|| call_at(self_type, "fresh", quote!()), checked)
+        };
+        if let (Some(merge), Some(terminate)) = (model.method("merge"), model.method("terminate")) {
+            let (other, made) = (local("other"), made());
+            let borrow = matches!(merge.parameters[0].1, Type::Reference(_)).then(|| quote!(&mut));
+            let ((this, merged), (_, terminated)) = (
+                self.call(merge, &[], [quote!(#borrow { #other })]),
+                self.call(terminate, &[], [&other; 0]),
+            );
+            let codec = call_at(
+                self_type,
+                if options.is_serde { "by_serde" } else { "by_fields" },
+                quote!(),
+            );
+            let (ends, returns) = (
+                call_at(&merge.output, "ends", quote!()),
+                call_at(&terminate.output, "returns", quote!()),
+            );
+            let states = quote!(|| __udfkit::states::<#self_type, _, _>(#codec, #ends, |#call| #made, |#this, #other| #merged));
+            hooks.push((
+                "aggregate",
+                quote!((#states, |#op| __udfkit::terminate(#op, #returns, |#this| #terminated))),
+            ));
+        } else if self.kind != Kind::Aggregate && model.needs_instance() {
+            let made = made();
+            hooks.push(("instance", quote!(|#call| __udfkit::instance::<#self_type>(#made))));
+        }
+        hooks
+    }
+}
