@@ -158,7 +158,7 @@ pub(super) fn for_value(
             "Hive's text has no brackets. For JSON lines, declare the table STORED AS JSONFILE."
                 .to_owned()
         }
-        SqlType::Date if super::value::timestamp(value, ' ').is_some() => {
+        SqlType::Date if super::value::timestamp(value).is_some() => {
             "It has a time of day: declare the column TIMESTAMP.".to_owned()
         }
         SqlType::Timestamp if super::value::date(value).is_some() => {

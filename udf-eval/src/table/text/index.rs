@@ -76,7 +76,7 @@ impl Index {
         let mut padded = [0xff; CHUNK];
         padded[..rest.len()].copy_from_slice(rest);
         for (chunk, base) in chunks.iter().chain([&padded]).zip((0u32..).step_by(CHUNK)) {
-            let chunk = u8x64::new(*chunk);
+            let chunk = u8x64::from_array(*chunk);
             let matches = |byte| chunk.simd_eq(u8x64::splat(byte));
             let mut ends = (matches(b'\n') | matches(b'\r')).to_bitmask();
             let mut all = ends | matches(separator).to_bitmask();

@@ -246,7 +246,7 @@ impl<'a> Values<'a> {
 
     fn push_primitive(&self, out: &mut Column, ty: &SqlType, text: &str) -> Result<()> {
         if *ty == SqlType::Timestamp
-            && let Some(iso) = value::timestamp(text, 'T')
+            && let Some(iso) = value::timestamp(&text.replacen('T', " ", 1))
         {
             return out.push(iso);
         }

@@ -155,8 +155,8 @@ fn other_kind(head: &[u8]) -> Option<(&'static str, &'static str)> {
         [0xff, 0xfe, ..]
         | [0xfe, 0xff, ..]
         | [0, 0, 0xfe, 0xff, ..]
-        | [1.., 0, 1.., 0, 1.., 0, 1.., 0, ..]
-        | [0, 1.., 0, 1.., 0, 1.., 0, 1.., ..] => {
+        | [1..=127, 0, 1..=127, 0, 1..=127, 0, 1..=127, 0, ..]
+        | [0, 1..=127, 0, 1..=127, 0, 1..=127, 0, 1..=127, ..] => {
             ("UTF-16 or UTF-32 text", "Save it as UTF-8, or convert it: iconv -f UTF-16 -t UTF-8.")
         }
         [b'P', b'A', b'R', b'1', 0x15, ..] => ("Parquet", "Declare the table STORED AS PARQUET."),

@@ -5,6 +5,8 @@ use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, STANDARD};
 use chrono::{NaiveDate, NaiveDateTime};
 use udfkit_core::{Column, Decimal, Result, SqlType, text};
 
+const DATE_LENGTH: usize = "yyyy-MM-dd".len();
+
 /// Appends the value that `text` spells. Returns `false`, having appended nothing, if it spells
 /// none, or if a strict read would lose part of it.
 pub(super) fn push(out: &mut Column, ty: &SqlType, text: &str, lenient: bool) -> Result<bool> {
@@ -13,9 +15,7 @@ pub(super) fn push(out: &mut Column, ty: &SqlType, text: &str, lenient: bool) ->
             $value.map_or(Ok(false), |value| out.push(value).map(|()| true))
         };
     }
-    // Hive's reader is its CAST, but that it allows no spaces around a value.
-    let forgiven = (lenient && text.trim_ascii() == text).then_some(text);
-    let whole = || integer(text).or_else(|| text::parse_integer(forgiven?));
+    let whole = || if lenient { text::parse_integer(text) } else { integer(text) };
     match *ty {
         SqlType::String => push!(Some(text)),
         SqlType::Varchar(length) => push!(shorten(text, length.into(), lenient)),
@@ -42,16 +42,8 @@ pub(super) fn push(out: &mut Column, ty: &SqlType, text: &str, lenient: bool) ->
         SqlType::Float => push!(text::parse_float(text)),
         SqlType::Double => push!(text::parse_double(text)),
         SqlType::Decimal(precision, scale) => push!(decimal(text, precision, scale)),
-        SqlType::Date => match date(text) {
-            None => push!(forgiven.filter(|text| !text.contains(' ')).and_then(text::parse_date)),
-            exact => push!(exact),
-        },
-        SqlType::Timestamp => match timestamp(text, ' ') {
-            None => {
-                push!(forgiven.filter(|text| text.contains(' ')).and_then(text::parse_timestamp))
-            }
-            exact => push!(exact),
-        },
+        SqlType::Date => push!(date(text)),
+        SqlType::Timestamp => push!(timestamp(text)),
         _ => Ok(false),
     }
 }
@@ -66,36 +58,16 @@ pub(super) fn integer(text: &str) -> Option<i64> {
 }
 
 pub(super) fn decimal(text: &str, precision: u8, scale: u8) -> Option<Decimal> {
-    let value: Decimal = text.parse().ok().filter(|_| text.trim_ascii() == text)?;
-    value.fit(precision, scale)
+    text::parse_decimal(text).filter(|_| text.trim_ascii() == text)?.fit(precision, scale)
 }
 
-/// A real day, as `yyyy-M-d`. Hive rolls the 30th of February over into March.
+/// Unlike CAST, the reader takes no timestamp for a date, and no date for a timestamp.
 pub(super) fn date(text: &str) -> Option<NaiveDate> {
-    let (year, month, day) = match text.as_bytes() {
-        all @ [_, _, _, _, b'-', _, _, b'-', ..] => (&all[..4], &all[5..7], &all[8..]),
-        all @ [_, _, _, _, b'-', _, b'-', ..] => (&all[..4], &all[5..6], &all[7..]),
-        _ => return None,
-    };
-    NaiveDate::from_ymd_opt(number(year, 4)? as i32, number(month, 2)?, number(day, 2)?)
+    text::parse_date(text).filter(|_| text.len() <= DATE_LENGTH && text.trim_ascii() == text)
 }
 
-pub(super) fn timestamp(text: &str, before_time: char) -> Option<NaiveDateTime> {
-    let (day, time) = text.split_once(before_time)?;
-    let mut parts = time.as_bytes().splitn(3, |&byte| byte == b':');
-    let (hour, minute) = (number(parts.next()?, 2)?, number(parts.next()?, 2)?);
-    let mut parts = parts.next()?.splitn(2, |&byte| byte == b'.');
-    let second = number(parts.next()?, 2)?;
-    let nanos = match parts.next() {
-        Some(fraction) => number(fraction, 9)? * 10u32.pow(9 - fraction.len() as u32),
-        None => 0,
-    };
-    date(day)?.and_hms_nano_opt(hour, minute, second, nanos)
-}
-
-fn number(digits: &[u8], most: usize) -> Option<u32> {
-    let is_number = (1..=most).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit);
-    is_number.then(|| digits.iter().fold(0, |value, digit| value * 10 + u32::from(digit - b'0')))
+pub(super) fn timestamp(text: &str) -> Option<NaiveDateTime> {
+    text::parse_timestamp(text).filter(|_| text.len() > DATE_LENGTH && text.trim_ascii() == text)
 }
 
 fn shorten(text: &str, length: usize, lenient: bool) -> Option<&str> {
