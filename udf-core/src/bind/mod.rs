@@ -228,7 +228,13 @@ fn result_type(candidate: &Candidate, variables: &Variables, call: &mut Call) ->
         ),
     };
     let written = if is_table && !row_is_struct(shape, &ty) { ty.children()[0] } else { &ty };
-    if !shape.accepts(written) || (is_table && ty.children().is_empty()) {
+    // A bare NULL that the function cannot see makes every result NULL, which void can hold.
+    let is_unseen_null = |(index, given): (usize, &SqlType)| {
+        let parameter = candidate.description.parameter(index);
+        *given == SqlType::Void && !parameter.shape.nullable && !parameter.is_lazy
+    };
+    let is_void = ty == SqlType::Void && call.given_types.iter().enumerate().any(is_unseen_null);
+    if !(shape.accepts(written) || is_void) || (is_table && ty.children().is_empty()) {
         bail!("`{hook}` says {ty}, but the Rust code returns {shape}");
     }
     // Hooks can spell types that Hive does not have, such as decimal(50,0).

@@ -1,6 +1,7 @@
 //! `Option`, `Result`, references and `()`.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use super::{Ret, Shape, UdfType};
 use crate::{Column, Error, Result, SqlType};
@@ -25,6 +26,16 @@ impl<T: UdfType> UdfType for Option<T> {
 
     fn null<'a>() -> Option<Self::At<'a>> {
         Some(None)
+    }
+
+    #[inline(always)]
+    fn search<'a>(
+        (validity, reader): Self::Reader<'a>,
+        rows: Range<usize>,
+        needle: &Self::At<'a>,
+    ) -> Option<bool> {
+        // What lies under a NULL can only make a false match.
+        T::search(reader, rows, needle.as_ref()?).filter(|&found| validity.is_empty() || !found)
     }
 
     #[inline(always)]
