@@ -1,1 +1,18 @@
-//! Hive's built-in functions, written with udfkit.
+//! Hive's built-in functions and operators, written with udfkit's public macros.
+//!
+//! Linking this crate registers them; it has no API of its own.
+
+#![forbid(unsafe_code)]
+#![allow(clippy::tabs_in_doc_comments, reason = "tabs part the cells of an example's answer")]
+
+extern crate udfkit_core as udfkit;
+
+mod aggregate;
+mod cast;
+mod coercion;
+mod collection;
+mod conditional;
+mod math;
+mod operator;
+mod order;
+mod table;

@@ -1,0 +1,88 @@
+//! `min` and `max`.
+
+use udfkit::prelude::*;
+
+use crate::order::Ordered;
+
+fn has_order(ty: &SqlType) -> bool {
+    match ty {
+        SqlType::Map(..) => false,
+        SqlType::Array(element) => has_order(element),
+        SqlType::Struct(fields) => fields.iter().all(|(_, ty)| has_order(ty)),
+        SqlType::Union(alternatives) => alternatives.iter().all(has_order),
+        _ => true,
+    }
+}
+
+fn ordered(call: &Call) -> Result<Vec<SqlType>> {
+    match call.types().iter().find(|ty| !has_order(ty)) {
+        Some(ty) => Err(format!("{ty} has no order").into()),
+        None => Ok(call.types().to_vec()),
+    }
+}
+
+/// Declares an aggregate twice: with a flat state for the common numbers, and for any type.
+macro_rules! extreme {
+    ($(#[$doc:meta])* $name:literal, $OfNumbers:ident, $OfValues:ident, $beats:tt, $best:ident) => {
+        #[derive(Default, UdfType)]
+        struct $OfValues(Option<Value>);
+
+        $(#[$doc])*
+        #[udaf(name = $name, argument_types = ordered)]
+        impl $OfValues {
+            fn iterate(&mut self, x: Any) {
+                if self.0.as_ref().is_none_or(|best| x $beats *best) {
+                    self.0 = Some(x.to_value());
+                }
+            }
+
+            fn merge(&mut self, other: Self) {
+                if let Some(other) = other.0 {
+                    self.iterate(other.as_any().cast());
+                }
+            }
+
+            fn terminate(&self) -> Option<&Value> {
+                self.0.as_ref()
+            }
+        }
+
+        #[derive(Default, UdfType)]
+        struct $OfNumbers<T>(Option<T>);
+
+        #[udaf(name = $name, T = [i32, i64, f32, f64, Days])]
+        impl<T: Ordered + Owned> $OfNumbers<T> {
+            fn iterate(&mut self, x: T) {
+                self.0 = Some(self.0.unwrap_or(x).$best(x));
+            }
+
+            fn merge(&mut self, other: Self) {
+                self.0 = self.0.into_iter().chain(other.0).reduce(T::$best);
+            }
+
+            fn terminate(&self) -> Option<T> {
+                self.0
+            }
+        }
+    };
+}
+
+extreme! {
+    /// The smallest value.
+    ///
+    /// ```sql
+    /// SELECT min(x) FROM (SELECT explode(array('b', 'a', NULL)) AS x) t;
+    /// -- a
+    /// ```
+    "min", LeastNumber, LeastValue, <, lesser
+}
+
+extreme! {
+    /// The largest value.
+    ///
+    /// ```sql
+    /// SELECT max(x) FROM (SELECT explode(array(1, 2, NULL)) AS x) t;
+    /// -- 2
+    /// ```
+    "max", GreatestNumber, GreatestValue, >, greater
+}

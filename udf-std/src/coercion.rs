@@ -1,0 +1,84 @@
+//! Hive's rules for the types of arguments and results, where several functions share one.
+
+use udfkit::prelude::*;
+
+/// The arguments' types, each replaced where `convert` gives another.
+pub fn converting(
+    call: &Call,
+    convert: impl Fn(&SqlType) -> Option<SqlType>,
+) -> Result<Vec<SqlType>> {
+    Ok(call.types().iter().map(|ty| convert(ty).unwrap_or_else(|| ty.clone())).collect())
+}
+
+/// The arguments as they are, but for the one at `position`, if the call has it.
+pub fn converting_one(call: &Call, position: usize, to: SqlType) -> Result<Vec<SqlType>> {
+    let mut types = call.types().to_vec();
+    if let Some(ty) = types.get_mut(position) {
+        *ty = to;
+    }
+    Ok(types)
+}
+
+/// A bare NULL counts as a double.
+pub fn null_as_double(call: &Call) -> Result<Vec<SqlType>> {
+    converting(call, |ty| (*ty == SqlType::Void).then_some(SqlType::Double))
+}
+
+/// The type of the first argument, a number. A bare NULL stays one.
+pub fn same_number(call: &Call) -> Result<SqlType> {
+    let is_null = call.given_types()[0] == SqlType::Void;
+    Ok(if is_null { SqlType::Void } else { call.types()[0].clone() })
+}
+
+/// Combines `types` two at a time, from the left. No types at all give void.
+pub fn unify<'a>(
+    types: impl IntoIterator<Item = &'a SqlType>,
+    combine: fn(&SqlType, &SqlType) -> Option<SqlType>,
+) -> Result<SqlType> {
+    types.into_iter().try_fold(SqlType::Void, |so_far, ty| {
+        combine(&so_far, ty).ok_or_else(|| format!("{so_far} and {ty} have no common type").into())
+    })
+}
+
+/// The common type, unless it would turn a value into a string.
+pub fn alike(a: &SqlType, b: &SqlType) -> Option<SqlType> {
+    let is_spelt = |ty: &SqlType| ty.is_string() || *ty == SqlType::Void;
+    a.common(b).filter(|common| !common.is_string() || (is_spelt(a) && is_spelt(b)))
+}
+
+/// The type in which Hive compares two primitive values.
+pub fn comparable(a: &SqlType, b: &SqlType) -> Option<SqlType> {
+    use SqlType::{Binary, Boolean, Date, Double, String, Timestamp};
+    if !a.is_primitive() || !b.is_primitive() {
+        return None;
+    }
+    alike(a, b).or_else(|| match (a, b) {
+        (Binary, _) | (_, Binary) | (Date, Boolean) | (Boolean, Date) => None,
+        (time @ (Date | Timestamp), text) | (text, time @ (Date | Timestamp))
+            if text.is_string() =>
+        {
+            Some(time.clone())
+        }
+        (Date, _) | (_, Date) => Some(String),
+        _ => Some(Double),
+    })
+}
+
+/// The precision and scale of a call's decimal result. Hive gives NULL for what does not fit them.
+#[derive(Clone, Copy)]
+pub struct Digits {
+    pub precision: u8,
+    pub scale: u8,
+}
+
+impl Digits {
+    pub fn of_result(call: &Call) -> Self {
+        let (precision, scale) = call.result_type().as_decimal().unwrap_or_default();
+        Self { precision, scale }
+    }
+
+    #[inline]
+    pub fn fit(self, value: Decimal) -> Option<Decimal> {
+        value.fit(self.precision, self.scale)
+    }
+}

@@ -1,0 +1,27 @@
+//! Arrays, maps, structs and unions.
+
+mod build;
+mod inspect;
+mod sort;
+
+use udfkit::prelude::*;
+
+/// The position and type of a field of a struct, or of the structs in an array.
+pub fn field_named<'a>(ty: &'a SqlType, name: &str) -> Result<(usize, &'a SqlType)> {
+    let record = if let SqlType::Array(element) = ty { element } else { ty };
+    let SqlType::Struct(fields) = record else {
+        return Err(format!("{ty} has no fields, so none named `{name}`").into());
+    };
+    let position = fields.iter().position(|(field, _)| field.eq_ignore_ascii_case(name));
+    let position = position.ok_or_else(|| format!("{record} has no field `{name}`"))?;
+    Ok((position, &fields[position].1))
+}
+
+/// A field of a struct.
+#[inline]
+pub fn field(record: AnyType<'_>, position: usize) -> Option<AnyType<'_>> {
+    match record.view() {
+        View::Struct(fields) => fields.get(position),
+        _ => None,
+    }
+}

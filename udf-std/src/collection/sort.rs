@@ -1,0 +1,70 @@
+//! Sorting arrays.
+
+use smallvec::SmallVec;
+use udfkit::prelude::*;
+
+use super::{field, field_named};
+
+/// Most arrays are sorted without an allocation.
+type Elements<T> = SmallVec<[Option<T>; 16]>;
+
+/// The array in ascending order, NULLs first.
+///
+/// ```sql
+/// SELECT sort_array(array(3, NULL, 1));
+/// -- [null,1,3]
+/// ```
+#[udf(T = [i32, i64, &str, Any])]
+fn sort_array<'a, T: Element<'a> + Ord>(
+    array: List<'a, Option<T>>,
+) -> ListOf<impl Iterator<Item = Option<T>>> {
+    let mut elements: Elements<T> = array.iter().collect();
+    elements.sort();
+    ListOf(elements.into_iter())
+}
+
+struct SortArrayBy {
+    positions: Vec<usize>,
+    is_descending: bool,
+}
+
+/// `sort_array_by(array, field, …[, 'ASC' | 'DESC'])`: an array of structs, in order of the fields.
+///
+/// ```sql
+/// SELECT sort_array_by(array(struct(1, 'a'), struct(2, 'b')), 'col2', 'DESC');
+/// -- [{"col1":2,"col2":"b"},{"col1":1,"col2":"a"}]
+/// ```
+#[udf]
+impl SortArrayBy {
+    fn initialize(call: &Call) -> Result<Self> {
+        let mut names: Vec<&str> =
+            (1..call.len()).map(|position| call.constant(position)).collect::<Result<_>>()?;
+        let has_several = names.len() > 1;
+        let order = names.pop_if(|last| {
+            has_several && ["asc", "desc"].iter().any(|order| last.eq_ignore_ascii_case(order))
+        });
+        let positions = names.iter().map(|name| Ok(field_named(&call.types()[0], name)?.0));
+        Ok(Self {
+            positions: positions.collect::<Result<_>>()?,
+            is_descending: order.is_some_and(|order| order.eq_ignore_ascii_case("desc")),
+        })
+    }
+
+    fn evaluate<'a>(
+        &self,
+        records: List<'a, Option<Any<'a>>>,
+        _field: &str,
+        _others: Variadic<&str>,
+    ) -> ListOf<impl Iterator<Item = Option<Any<'a>>> + use<'a>> {
+        let key = |record: Option<Any<'a>>| {
+            self.positions.iter().map(move |&position| field(record?.cast(), position))
+        };
+        let mut records: Elements<Any> = records.iter().collect();
+        records.sort_by(
+            |&a, &b| {
+                if self.is_descending { key(b).cmp(key(a)) } else { key(a).cmp(key(b)) }
+            },
+        );
+        ListOf(records.into_iter())
+    }
+}

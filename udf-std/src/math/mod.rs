@@ -1,0 +1,6 @@
+//! Mathematics.
+
+mod analysis;
+mod integer;
+mod random;
+mod rounding;

@@ -1,0 +1,48 @@
+//! Hive's order of values, in a form that vectorises.
+
+use udfkit::prelude::*;
+
+/// A total order: NaN equals itself and follows every other number, and the two zeros are equal.
+pub trait Ordered: Copy {
+    fn equals(self, other: Self) -> bool;
+    fn precedes(self, other: Self) -> bool;
+
+    /// The greater one, or `self` in a tie.
+    #[inline]
+    fn greater(self, other: Self) -> Self {
+        if self.precedes(other) { other } else { self }
+    }
+
+    /// The lesser one, or `self` in a tie.
+    #[inline]
+    fn lesser(self, other: Self) -> Self {
+        if other.precedes(self) { other } else { self }
+    }
+}
+
+macro_rules! as_in_rust {
+    ($($ty:ty),*) => {$(
+        impl Ordered for $ty {
+            #[inline] fn equals(self, other: Self) -> bool { self == other }
+            #[inline] fn precedes(self, other: Self) -> bool { self < other }
+        }
+    )*};
+}
+as_in_rust!(i32, i64, Days, Moment, Decimal, &str, Any<'_>);
+
+macro_rules! with_nan {
+    ($($ty:ty),*) => {$(
+        impl Ordered for $ty {
+            #[inline]
+            fn equals(self, other: Self) -> bool {
+                (self == other) | (self.is_nan() & other.is_nan())
+            }
+
+            #[inline]
+            fn precedes(self, other: Self) -> bool {
+                (self < other) | (!self.is_nan() & other.is_nan())
+            }
+        }
+    )*};
+}
+with_nan!(f32, f64);
