@@ -136,6 +136,8 @@ pub struct Plan {
     pub state_type: Option<SqlType>,
     /// Which arguments the function asks for row by row.
     pub lazy: Vec<bool>,
+    /// Which arguments may be NULL in a row for which the function is called.
+    pub sees_null: Vec<bool>,
     /// Whether calls may be folded, repeated, shared and reordered.
     pub pure: bool,
     /// Whether a scalar or table function keeps state between rows, and so needs them all, in order.
