@@ -1,0 +1,69 @@
+package udfkit.shim;
+
+import java.io.File;
+import java.sql.Timestamp;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.MapredContext;
+import org.apache.hadoop.hive.ql.session.SessionState;
+
+/** Hive, which ships the session's settings to its tasks by itself. */
+final class HiveHost extends Host {
+  private static final long serialVersionUID = 1;
+
+  private static Configuration configuration() {
+    if (MapredContext.get() != null) {
+      return MapredContext.get().getJobConf();
+    }
+    return SessionState.get() != null ? SessionState.get().getConf() : new Configuration(false);
+  }
+
+  @Override
+  Map<String, String> settings() {
+    Map<String, String> settings = new HashMap<>();
+    configuration().forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
+    return settings;
+  }
+
+  @Override
+  ZoneId zone() {
+    String name = configuration().getTrimmed(ZONE, "LOCAL");
+    return name.equalsIgnoreCase("LOCAL") ? ZoneId.systemDefault() : ZoneId.of(name, ZoneId.SHORT_IDS);
+  }
+
+  @Override
+  List<String> files() {
+    List<String> files = new ArrayList<>();
+    if (SessionState.get() != null) {
+      files.addAll(SessionState.get().list_resource(SessionState.ResourceType.FILE, null));
+    }
+    if (MapredContext.get() != null) {
+      files.add(new File("").getAbsolutePath());
+    }
+    return files;
+  }
+
+  @Override
+  boolean sharesFunctions() {
+    return false;
+  }
+
+  /** Hive's tasks close their functions. */
+  @Override
+  void closeAfterTask(Site site) {}
+
+  @Override
+  LocalDateTime wallClock(Timestamp timestamp) {
+    return timestamp.toLocalDateTime();
+  }
+
+  @Override
+  Timestamp timestamp(LocalDateTime wallClock) {
+    return Timestamp.valueOf(wallClock);
+  }
+}

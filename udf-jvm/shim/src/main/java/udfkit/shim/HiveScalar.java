@@ -1,0 +1,74 @@
+package udfkit.shim;
+
+import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+
+/** The base of each scalar function's class. Hosts copy it with Kryo, then initialise the copy. */
+public abstract class HiveScalar extends GenericUDF {
+  private final String name;
+  private Host host = Host.current();
+  private transient Call call;
+  private transient Plan plan;
+  private transient HiveArguments arguments;
+  private transient DeferredObject[] row;
+  private transient Site site;
+
+  protected HiveScalar(String name) {
+    this.name = name;
+  }
+
+  @Override
+  public ObjectInspector initialize(ObjectInspector[] inspectors) throws UDFArgumentException {
+    close();
+    call = HiveArguments.call(name, host, inspectors, false);
+    plan = HiveArguments.plan(call);
+    arguments = new HiveArguments(inspectors, HiveArguments.constants(inspectors), host);
+    return HiveTypes.inspector(plan.resultType);
+  }
+
+  @Override
+  public Object evaluate(DeferredObject[] values) throws HiveException {
+    Site open = site;
+    if (!call.mayUse(open)) {
+      open = call.open(true);
+      open.arguments = (argument, wire) -> arguments.write(wire, argument, row[argument].get());
+      site = open;
+    }
+    if (row != values) {
+      row = values;
+    }
+    Wire wire = open.wire.rewind();
+    for (int i = 0; i < plan.lazy.length; i++) {
+      if (!arguments.isConstant(i) && !plan.lazy[i]) {
+        arguments.write(wire, i, values[i].get());
+      }
+    }
+    return HiveValues.read(open.send(Site.EVALUATE), plan.resultType, host);
+  }
+
+  @Override
+  public String getDisplayString(String[] texts) {
+    return plan != null && plan.display != null ? call.plan(texts).display : getStandardDisplayString(name, texts);
+  }
+
+  @Override
+  protected String getFuncName() {
+    return name;
+  }
+
+  @Override
+  public void copyToNewInstance(Object copy) throws UDFArgumentException {
+    super.copyToNewInstance(copy);
+    ((HiveScalar) copy).host = host;
+  }
+
+  @Override
+  public void close() {
+    if (site != null) {
+      site.close();
+      site = null;
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package udfkit.shim;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Scanner;
+
+/**
+ * The native library and the resources of this JAR. Packaging moves the shim into a Java package of
+ * the crate's own, beside them, so that the JARs of several crates can share a class loader.
+ */
+final class Library {
+  static final String PACKAGE = Library.class.getName().replaceFirst("\\.[^.]*$", "");
+  static final String CRATE = PACKAGE.substring(PACKAGE.indexOf('.') + 1);
+
+  /** The version of what crosses a {@link Wire}. */
+  private static final int PROTOCOL = 1;
+
+  private static volatile boolean loaded;
+  private static Path resources;
+
+  private Library() {}
+
+  /** Not a static initialiser, whose failure would show its message only once. */
+  static void load() {
+    if (!loaded) {
+      loadOnce();
+    }
+  }
+
+  private static synchronized void loadOnce() {
+    if (loaded) {
+      return;
+    }
+    try {
+      loadCopy();
+    } catch (IOException | LinkageError failure) {
+      throw new FunctionException(
+          "cannot load the library of " + CRATE + ": " + failure.getMessage() + ". " + remedy(failure),
+          failure);
+    }
+    if (Site.protocol() != PROTOCOL) {
+      throw new FunctionException(
+          "the library of " + CRATE + " speaks protocol " + Site.protocol() + " and its Java classes "
+              + PROTOCOL + ": package it with the udfkit version that the crate depends on");
+    }
+    loaded = true;
+  }
+
+  /** The JVM ties a library's path to one class loader, so each loader gets a copy of its own. */
+  private static void loadCopy() throws IOException {
+    String platform = system() + "-" + processor();
+    try (InputStream library = Library.class.getResourceAsStream("native/" + platform)) {
+      if (library == null) {
+        throw new FileNotFoundException(
+            "this host is " + platform + ", and the JAR was built for "
+                + String.join(", ", list("native.list")));
+      }
+      Path copy = Files.createTempDirectory("udfkit").resolve(System.mapLibraryName(CRATE));
+      try {
+        Files.copy(library, copy);
+        System.load(copy.toAbsolutePath().toString());
+      } finally {
+        copy.toFile().delete();
+        copy.getParent().toFile().delete();
+      }
+    }
+  }
+
+  private static String remedy(Throwable failure) {
+    if (failure instanceof FileNotFoundException || String.valueOf(failure.getMessage()).contains("GLIBC")) {
+      String rest =
+          system().equals("linux") ? "unknown-linux-gnu.2.17"
+              : system().equals("macos") ? "apple-darwin" : "pc-windows-gnu";
+      return "Build one for this host with `udfkit package --target " + processor() + "-" + rest + "`";
+    }
+    return "It is unpacked under java.io.tmpdir, which must be writable and not mounted noexec";
+  }
+
+  private static String system() {
+    String name = System.getProperty("os.name").toLowerCase(Locale.ROOT);
+    return name.startsWith("mac") ? "macos" : name.split(" ")[0];
+  }
+
+  private static String processor() {
+    return System.getProperty("os.arch").replace("amd64", "x86_64").replace("ppc64le", "powerpc64le");
+  }
+
+  /** The folder that holds the crate's resources until the JVM exits. */
+  static synchronized Path resources() {
+    if (resources == null) {
+      try {
+        resources = unpackResources();
+      } catch (IOException failure) {
+        throw new FunctionException("cannot unpack the resources of " + CRATE + ": " + failure, failure);
+      }
+    }
+    return resources;
+  }
+
+  private static Path unpackResources() throws IOException {
+    Path folder = Files.createTempDirectory("udfkit").toAbsolutePath();
+    folder.toFile().deleteOnExit();
+    for (String name : list("resources.list")) {
+      Path path = folder;
+      for (String part : name.split("/")) {
+        Files.createDirectories(path);
+        path = path.resolve(part);
+        path.toFile().deleteOnExit();
+      }
+      try (InputStream resource = Library.class.getResourceAsStream("resources/" + name)) {
+        Files.copy(resource, path, StandardCopyOption.REPLACE_EXISTING);
+      }
+    }
+    return folder;
+  }
+
+  /** A class loader cannot list a folder, so the JAR holds lists: names, each ended by a NUL. */
+  private static List<String> list(String name) {
+    List<String> names = new ArrayList<>();
+    try (Scanner list = new Scanner(Library.class.getResourceAsStream(name), UTF_8.name())) {
+      list.useDelimiter("\0").forEachRemaining(names::add);
+    }
+    return names;
+  }
+}

@@ -1,0 +1,147 @@
+package udfkit.shim;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One call site's native half, and all that JNI sees. A request is written to {@link #wire}, and
+ * the reply replaces it there. One thread uses a site at a time.
+ */
+final class Site implements AutoCloseable {
+  // The requests, which `site.rs` describes.
+  static final int EVALUATE = 0;
+  static final int PROCESS = 1;
+  static final int END_INPUT = 2;
+  static final int UPDATE = 3;
+  static final int MERGE = 4;
+  static final int TAKE_STATE = 5;
+  static final int FINISH = 6;
+  static final int RESET = 7;
+  static final int SIZE = 8;
+  static final int FUNCTIONS = 9;
+  static final int PLAN = 10;
+  static final int OPEN = 11;
+  private static final int REPEAT_REPLY = 12;
+
+  /** Evaluates a lazy argument. */
+  interface Arguments {
+    void write(int argument, Wire wire) throws Exception;
+  }
+
+  /** Takes the rows of a table function that has not yet returned. */
+  interface Rows {
+    void read(Wire wire) throws Exception;
+  }
+
+  final Wire wire = new Wire();
+  Arguments arguments;
+  Rows rows;
+
+  private final long handle = create();
+  private final Reaper reaper = new Reaper(this, handle);
+  /** Callbacks have their own buffer, as Rust holds the address of the main one meanwhile. */
+  private Wire callbackWire;
+  /** The last thread to use the site; null once it is closed. */
+  private Thread owner = Thread.currentThread();
+
+  /** Sends what was written, and returns the wire at the start of the reply. */
+  Wire send(int request) {
+    if (!isOwned()) {
+      adopt();
+    }
+    int length = wire.position();
+    wire.rewind();
+    int reply = run(handle, request, wire.address(), length, wire.capacity());
+    if (reply < 0 || reply > wire.capacity()) {
+      finishReply(reply);
+    }
+    return wire;
+  }
+
+  /** A reply that did not fit is asked for again. A negative length is an error's, complemented. */
+  private void finishReply(int reply) {
+    int length = reply < 0 ? ~reply : reply;
+    if (length > wire.capacity()) {
+      wire.reserve(length);
+      run(handle, REPEAT_REPLY, wire.rewind().address(), 0, wire.capacity());
+    }
+    if (reply < 0) {
+      throw new FunctionException(wire.getString());
+    }
+  }
+
+  boolean isOwned() {
+    return owner == Thread.currentThread();
+  }
+
+  synchronized boolean isOpen() {
+    return owner != null;
+  }
+
+  private synchronized void adopt() {
+    if (owner == null) {
+      throw new FunctionException("a Rust function was called after its task had ended");
+    }
+    owner = Thread.currentThread();
+  }
+
+  /** Frees the native half, unless another thread may be using it: then that is left to the reaper. */
+  @Override
+  public synchronized void close() {
+    if (isOwned()) {
+      owner = null;
+      reaper.free();
+    }
+  }
+
+  private Wire callbackWire() {
+    if (callbackWire == null) {
+      callbackWire = new Wire();
+    }
+    return callbackWire.rewind();
+  }
+
+  // Rust calls the next three.
+
+  private byte[] fetch(int argument) throws Exception {
+    Wire value = callbackWire();
+    arguments.write(argument, value);
+    return value.written();
+  }
+
+  private void emit(byte[] encoded) throws Exception {
+    rows.read(callbackWire().putRaw(encoded).rewind());
+  }
+
+  private static void log(int level, byte[] target, byte[] text) {
+    Logger logger = LoggerFactory.getLogger(new String(target, UTF_8).replace("::", "."));
+    String message = new String(text, UTF_8);
+    switch (level) {
+      case 1: logger.error(message); break;
+      case 2: logger.warn(message); break;
+      case 3: logger.info(message); break;
+      case 4: logger.debug(message); break;
+      default: logger.trace(message);
+    }
+  }
+
+  /** The most detailed level that the host logs for the crate, as the `log` crate numbers them. */
+  static byte logLevel() {
+    Logger logger = LoggerFactory.getLogger(Library.CRATE);
+    return (byte) (logger.isTraceEnabled() ? 5 : logger.isDebugEnabled() ? 4 : logger.isInfoEnabled() ? 3 : 2);
+  }
+
+  static native int protocol();
+
+  static native long address(ByteBuffer buffer);
+
+  private static native long create();
+
+  static native void destroy(long handle);
+
+  /** Not static, so that the site stays reachable, and so unreaped, while Rust runs. */
+  private native int run(long handle, int request, long address, int length, int capacity);
+}

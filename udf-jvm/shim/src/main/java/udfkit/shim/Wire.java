@@ -1,0 +1,219 @@
+package udfkit.shim;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import org.apache.hadoop.io.Text;
+
+/** The reused direct buffer in which values cross to Rust and back. `wire.rs` gives the encoding. */
+final class Wire {
+  private static final int MAX_BYTES = Integer.MAX_VALUE - 8;
+
+  private ByteBuffer buffer;
+  private long address;
+  private int position;
+  private byte[] scratch = new byte[0];
+
+  Wire() {
+    Library.load();
+    allocate(512);
+  }
+
+  long address() {
+    return address;
+  }
+
+  int position() {
+    return position;
+  }
+
+  int capacity() {
+    return buffer.capacity();
+  }
+
+  Wire rewind() {
+    position = 0;
+    return this;
+  }
+
+  /** Moves past the next bytes, growing if need be, and returns where they start. */
+  int reserve(int bytes) {
+    if (bytes > buffer.capacity() - position) {
+      grow((long) position + bytes);
+    }
+    return skip(bytes);
+  }
+
+  private int skip(int bytes) {
+    int start = position;
+    position += bytes;
+    return start;
+  }
+
+  private void grow(long needed) {
+    if (needed > MAX_BYTES) {
+      throw new FunctionException("a row of more than 2 GiB cannot be passed to a Rust function");
+    }
+    ByteBuffer old = buffer;
+    allocate((int) Math.min(MAX_BYTES, Math.max(needed, 2L * old.capacity())));
+    old.position(0).limit(position);
+    buffer.put(old);
+  }
+
+  private void allocate(int capacity) {
+    buffer = ByteBuffer.allocateDirect(capacity).order(ByteOrder.LITTLE_ENDIAN);
+    address = Site.address(buffer);
+  }
+
+  Wire putBoolean(boolean value) {
+    return putByte(value ? (byte) 1 : 0);
+  }
+
+  Wire putByte(byte value) {
+    int start = reserve(1);
+    buffer.put(start, value);
+    return this;
+  }
+
+  Wire putShort(short value) {
+    int start = reserve(2);
+    buffer.putShort(start, value);
+    return this;
+  }
+
+  Wire putInt(int value) {
+    int start = reserve(4);
+    buffer.putInt(start, value);
+    return this;
+  }
+
+  Wire putLong(long value) {
+    int start = reserve(8);
+    buffer.putLong(start, value);
+    return this;
+  }
+
+  Wire putFloat(float value) {
+    return putInt(Float.floatToRawIntBits(value));
+  }
+
+  Wire putDouble(double value) {
+    return putLong(Double.doubleToRawLongBits(value));
+  }
+
+  /** Bytes that are already encoded. */
+  Wire putRaw(byte[] bytes) {
+    return putRaw(bytes, bytes.length);
+  }
+
+  private Wire putRaw(byte[] bytes, int length) {
+    int start = reserve(length);
+    buffer.position(start);
+    buffer.put(bytes, 0, length);
+    return this;
+  }
+
+  Wire putBytes(byte[] bytes, int length) {
+    return putInt(length).putRaw(bytes, length);
+  }
+
+  Wire putBytes(byte[] bytes) {
+    return putBytes(bytes, bytes.length);
+  }
+
+  Wire putString(String text) {
+    return putBytes(text.getBytes(UTF_8));
+  }
+
+  Wire putDecimal(BigDecimal value) {
+    BigDecimal plain = value.scale() < 0 ? value.setScale(0) : value;
+    BigInteger unscaled = plain.unscaledValue();
+    long low = unscaled.longValue();
+    long high = unscaled.bitLength() < 64 ? low >> 63 : unscaled.shiftRight(64).longValue();
+    return putLong(low).putLong(high).putByte((byte) plain.scale());
+  }
+
+  Wire putTimestamp(LocalDateTime value) {
+    return putLong(value.toEpochSecond(ZoneOffset.UTC)).putInt(value.getNano());
+  }
+
+  /** A copy of all that was written. */
+  byte[] written() {
+    byte[] bytes = new byte[position];
+    rewind().getRaw(bytes, bytes.length);
+    return bytes;
+  }
+
+  boolean getBoolean() {
+    return getByte() != 0;
+  }
+
+  byte getByte() {
+    return buffer.get(skip(1));
+  }
+
+  short getShort() {
+    return buffer.getShort(skip(2));
+  }
+
+  int getInt() {
+    return buffer.getInt(skip(4));
+  }
+
+  long getLong() {
+    return buffer.getLong(skip(8));
+  }
+
+  float getFloat() {
+    return Float.intBitsToFloat(getInt());
+  }
+
+  double getDouble() {
+    return Double.longBitsToDouble(getLong());
+  }
+
+  private void getRaw(byte[] into, int length) {
+    buffer.position(skip(length));
+    buffer.get(into, 0, length);
+  }
+
+  byte[] getBytes() {
+    byte[] bytes = new byte[getInt()];
+    getRaw(bytes, bytes.length);
+    return bytes;
+  }
+
+  String getString() {
+    return new String(getBytes(), UTF_8);
+  }
+
+  Text getText() {
+    int length = getInt();
+    if (scratch.length < length) {
+      scratch = new byte[Math.max(length, 256)];
+    }
+    getRaw(scratch, length);
+    Text text = new Text();
+    text.set(scratch, 0, length);
+    return text;
+  }
+
+  BigDecimal getDecimal() {
+    long low = getLong();
+    long high = getLong();
+    int scale = getByte();
+    if (high == low >> 63) {
+      return BigDecimal.valueOf(low, scale);
+    }
+    return new BigDecimal(new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array()), scale);
+  }
+
+  LocalDateTime getTimestamp() {
+    return LocalDateTime.ofEpochSecond(getLong(), getInt(), ZoneOffset.UTC);
+  }
+}

@@ -1,0 +1,22 @@
+//! Runs udfkit functions in Hive and Spark.
+//!
+//! A thin Java shim writes each row into a direct buffer; this crate decodes it into columns and
+//! calls the same kernels as every other host. `export_plugin!` links it into a library, and
+//! `udfkit package` puts that and the shim into a [`jar`].
+
+#![deny(unsafe_code)]
+
+mod aggregate;
+mod call;
+pub mod jar;
+#[allow(unsafe_code)]
+mod jni;
+mod scalar;
+mod site;
+mod table;
+#[cfg(test)]
+mod tests;
+mod wire;
+
+#[doc(hidden)]
+pub use jni::on_load;

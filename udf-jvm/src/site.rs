@@ -1,0 +1,158 @@
+//! The native half of one call site: it answers the requests of `Site.java`.
+
+use std::path::PathBuf;
+
+use udfkit_core::{Error, Kernels, Kind, Registry, Result, contain};
+
+use crate::aggregate::Aggregate;
+use crate::call::Call;
+use crate::scalar::Scalar;
+use crate::table::Table;
+use crate::wire::{Reader, Writer};
+
+/// A row of arguments; the reply is the result.
+pub const EVALUATE: i32 = 0;
+/// A row of arguments; the reply is the rows that were not emitted meanwhile.
+pub const PROCESS: i32 = 1;
+/// Nothing; the reply is as for `PROCESS`.
+const END_INPUT: i32 = 2;
+pub const UPDATE: i32 = 3;
+pub const MERGE: i32 = 4;
+pub const TAKE_STATE: i32 = 5;
+pub const FINISH: i32 = 6;
+const RESET: i32 = 7;
+/// Nothing; the reply is the bytes that all the states take.
+const SIZE: i32 = 8;
+/// Nothing; the reply is each function's name, kind and summary.
+const FUNCTIONS: i32 = 9;
+/// A call and its arguments' texts; the reply is what `Plan.java` reads.
+const PLAN: i32 = 10;
+/// A call, whether the host is lazy, and where files are; it makes the kernel.
+pub const OPEN: i32 = 11;
+/// Asks again for a reply that did not fit the buffer.
+const REPEAT_REPLY: i32 = 12;
+
+/// The most that a Java buffer holds.
+const MAX_REPLY_BYTES: usize = i32::MAX as usize - 8;
+
+/// What a site needs while it answers.
+pub trait Host {
+    fn registry(&self) -> Result<&Registry>;
+
+    /// A lazy argument's encoded value for the current row.
+    fn fetch(&self, argument: usize) -> Result<Vec<u8>>;
+
+    /// Hands over some of a table function's encoded rows.
+    fn emit(&self, rows: &[u8]) -> Result<()>;
+}
+
+#[derive(Default)]
+pub struct Site {
+    kernel: Kernel,
+    reply: Writer,
+}
+
+#[derive(Default)]
+enum Kernel {
+    #[default]
+    Unopened,
+    Scalar(Scalar),
+    Aggregate(Box<Aggregate>),
+    Table(Table),
+}
+
+impl Site {
+    /// Returns whether the request succeeded, and the reply or else the error's message.
+    #[inline(always)]
+    pub fn answer(&mut self, request: i32, input: &[u8], host: &impl Host) -> (bool, &[u8]) {
+        let outcome = contain(|| {
+            match (request, &mut self.kernel) {
+                (EVALUATE, Kernel::Scalar(scalar)) => {
+                    self.reply.0.clear();
+                    scalar.evaluate(Reader(input), &mut self.reply, host)?;
+                }
+                (REPEAT_REPLY, _) => {}
+                _ => self.answer_other(request, Reader(input), host)?,
+            }
+            if self.reply.0.len() > MAX_REPLY_BYTES {
+                return Err(Error::new("a value of more than 2 GiB cannot be passed to Java"));
+            }
+            Ok(())
+        });
+        if let Err(error) = &outcome {
+            self.reply.0.clear();
+            self.reply.bytes(error.to_string().as_bytes());
+        }
+        (outcome.is_ok(), &self.reply.0)
+    }
+
+    #[inline(never)]
+    fn answer_other(&mut self, request: i32, input: Reader, host: &impl Host) -> Result<()> {
+        let reply = &mut self.reply;
+        reply.0.clear();
+        match (request, &mut self.kernel) {
+            (PROCESS, Kernel::Table(table)) => table.process(input, reply, host)?,
+            (END_INPUT, Kernel::Table(table)) => table.end_input(reply, host)?,
+            (UPDATE, Kernel::Aggregate(aggregate)) => aggregate.update(input)?,
+            (MERGE, Kernel::Aggregate(aggregate)) => aggregate.merge(input)?,
+            (TAKE_STATE, Kernel::Aggregate(aggregate)) => aggregate.take_state(input, reply)?,
+            (FINISH, Kernel::Aggregate(aggregate)) => aggregate.finish(input, reply)?,
+            (RESET, Kernel::Aggregate(aggregate)) => aggregate.reset(input)?,
+            (SIZE, Kernel::Aggregate(aggregate)) => reply.raw(aggregate.size().to_le_bytes()),
+            (FUNCTIONS, _) => list_functions(host.registry()?, reply),
+            (PLAN, _) => plan(input, host.registry()?, reply)?,
+            (OPEN, _) => self.kernel = open(input, host.registry()?)?,
+            _ => {
+                return Err(Error::new(format_args!(
+                    "request {request} does not fit this function"
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn list_functions(registry: &Registry, reply: &mut Writer) {
+    for info in registry.functions().map(|function| function.info()) {
+        for name in info.names() {
+            reply.flag(true);
+            reply.bytes(name.as_bytes());
+            reply.raw(match info.kind {
+                Kind::Scalar => [0],
+                Kind::Aggregate => [1],
+                Kind::Table => [2],
+            });
+            reply.bytes(info.summary().as_bytes());
+        }
+    }
+    reply.flag(false);
+}
+
+fn plan(mut request: Reader, registry: &Registry, reply: &mut Writer) -> Result<()> {
+    let mut call = Call::read(&mut request)?;
+    let texts: Vec<String> = request.list(Reader::string)?;
+    call.arguments.iter_mut().zip(texts).for_each(|(argument, text)| argument.text = text);
+    let plan = call.bind(registry)?.plan;
+    reply.sql_type(&plan.result_type);
+    reply.flag(plan.pure);
+    reply.flag(plan.display.is_some());
+    plan.display.iter().for_each(|display| reply.bytes(display.as_bytes()));
+    reply.count(plan.lazy.len());
+    for (&lazy, &sees_null) in plan.lazy.iter().zip(&plan.sees_null) {
+        reply.flag(lazy);
+        reply.flag(sees_null);
+    }
+    Ok(())
+}
+
+fn open(mut request: Reader, registry: &Registry) -> Result<Kernel> {
+    let mut call = Call::read(&mut request)?;
+    let lazily = request.flag()?;
+    call.context.files = request.list(|file| file.string().map(PathBuf::from))?;
+    let (bound, arguments) = (call.bind(registry)?, &call.arguments);
+    Ok(match bound.kernels {
+        Kernels::Scalar(_) => Kernel::Scalar(Scalar::new(&bound, arguments, lazily)?),
+        Kernels::Aggregate(_) => Kernel::Aggregate(Box::new(Aggregate::new(&bound, arguments)?)),
+        Kernels::Table(_) => Kernel::Table(Table::new(&bound, arguments)?),
+    })
+}

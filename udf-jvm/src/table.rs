@@ -1,0 +1,50 @@
+//! A table function, an input row at a time.
+
+use udfkit_core::{Argument, Batch, Bound, Column, Result, TableKernel, TableOutput};
+
+use crate::call::Inputs;
+use crate::site::Host;
+use crate::wire::{Reader, Writer};
+
+/// Past this, rows go to the host at once, and do not wait for the reply.
+const REPLY_BYTES: usize = 1 << 16;
+
+pub struct Table {
+    kernel: Box<dyn TableKernel>,
+    inputs: Inputs,
+}
+
+impl Table {
+    pub fn new(bound: &Bound, arguments: &[Argument]) -> Result<Self> {
+        Ok(Self { kernel: bound.table()?, inputs: Inputs::new(arguments, &[]) })
+    }
+
+    pub fn process(&mut self, mut row: Reader, reply: &mut Writer, host: &impl Host) -> Result<()> {
+        self.inputs.clear();
+        self.inputs.push_row(&mut row)?;
+        let batch = Batch::new(1, &self.inputs.columns);
+        self.kernel.process(&batch, &mut |output| write_rows(output, reply, host))?;
+        reply.flag(false);
+        Ok(())
+    }
+
+    pub fn end_input(&mut self, reply: &mut Writer, host: &impl Host) -> Result<()> {
+        self.kernel.close(&mut |output| write_rows(output, reply, host))?;
+        reply.flag(false);
+        Ok(())
+    }
+}
+
+/// A true flag comes before each row, and a false one after the last.
+fn write_rows(output: &TableOutput, reply: &mut Writer, host: &impl Host) -> Result<bool> {
+    for row in 0..output.columns.first().map_or(output.parents.len(), Column::len) {
+        reply.flag(true);
+        reply.row(&output.columns, row);
+        if reply.0.len() > REPLY_BYTES {
+            reply.flag(false);
+            host.emit(&reply.0)?;
+            reply.0.clear();
+        }
+    }
+    Ok(true)
+}
