@@ -1,0 +1,41 @@
+//! Times contenders against each other on a machine that may be noisy.
+
+use std::time::{Duration, Instant};
+
+const ROUNDS: usize = 15;
+const TURN: Duration = Duration::from_millis(2);
+
+/// The median seconds that one call of each contender takes. They take turns, so that a change in
+/// the machine's speed falls on all of them.
+pub fn race<const N: usize>(mut contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
+    let calls = contenders.each_mut().map(|contender| {
+        let (start, mut calls) = (Instant::now(), 0);
+        while calls == 0 || start.elapsed() < TURN {
+            contender();
+            calls += 1;
+        }
+        calls
+    });
+    let mut times = [[0.0; ROUNDS]; N];
+    for round in 0..ROUNDS {
+        for ((contender, times), &calls) in contenders.iter_mut().zip(&mut times).zip(&calls) {
+            let start = Instant::now();
+            (0..calls).for_each(|_| contender());
+            times[round] = start.elapsed().as_secs_f64() / f64::from(calls);
+        }
+    }
+    times.map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[ROUNDS / 2]
+    })
+}
+
+/// The geometric mean.
+pub fn geomean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
+}
+
+/// Whether the command line asks for this case: it names no case, or a part of this one's name.
+pub fn is_selected(case: &str) -> bool {
+    std::env::args().len() == 1 || std::env::args().skip(1).any(|part| case.contains(&part))
+}
