@@ -1,0 +1,88 @@
+//! The functions, each with one body under both frameworks.
+
+use std::fmt::Write;
+
+use arrow_udf::function;
+use udfkit::prelude::*;
+
+#[udf]
+#[function("add_one(int32) -> int32", output = "peer_add_one")]
+fn add_one(x: i32) -> i32 {
+    x.wrapping_add(1)
+}
+
+#[udf]
+#[function("shipping(int32, float64) -> float64", output = "peer_shipping")]
+fn shipping(zip: i32, weight: f64) -> f64 {
+    f64::from(zip.abs_diff(11344)) * 0.00045 + weight
+}
+
+#[udf]
+#[function("max_of_four(float64, float64, float64, float64) -> float64", output = "peer_max_of_four")]
+fn max_of_four(a: f64, b: f64, c: f64, d: f64) -> f64 {
+    a.max(b).max(c).max(d)
+}
+
+#[udf]
+#[function("checked_add(int32, int32) -> int32", output = "peer_checked_add")]
+fn checked_add(a: i32, b: i32) -> Result<i32, &'static str> {
+    a.checked_add(b).ok_or("overflow")
+}
+
+#[udf]
+#[function("add_or_null(int32, int32) -> int32", output = "peer_add_or_null")]
+fn add_or_null(a: i32, b: i32) -> Option<i32> {
+    a.checked_add(b)
+}
+
+#[udf]
+#[function("lower(string) -> string", output = "peer_lower")]
+fn lower(text: &str) -> String {
+    text.to_lowercase()
+}
+
+/// `lower` with the hand-made kernel that arrow-udf has no place for.
+struct LowerBatch;
+
+#[udf]
+impl LowerBatch {
+    fn evaluate(text: &str) -> String {
+        lower(text)
+    }
+
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        batch.columns[0].map_ascii(|byte| byte.to_ascii_lowercase())
+    }
+}
+
+#[udf]
+#[function("trim(string) -> string", output = "peer_trim")]
+fn trim(text: &str) -> &str {
+    text.trim_ascii()
+}
+
+#[udf]
+fn concat(a: &str, b: &str, out: &mut Text) {
+    write_both(a, b, out);
+}
+
+#[function("concat(string, string) -> string", output = "peer_concat")]
+fn write_both(a: &str, b: &str, writer: &mut impl Write) {
+    let _ = writer.write_str(a).and_then(|()| writer.write_str(b));
+}
+
+#[udf]
+fn array_contains(items: List<i32>, item: i32) -> bool {
+    items.contains(&item)
+}
+
+#[function("array_contains(int32[], int32) -> boolean", output = "peer_array_contains")]
+fn slice_contains(items: &[i32], item: i32) -> bool {
+    items.contains(&item)
+}
+
+#[udtf]
+#[function("explode(int32[]) -> setof int32", output = "peer_explode")]
+fn explode(items: &[i32]) -> impl Iterator<Item = i32> + '_ {
+    items.iter().copied()
+}
