@@ -1,5 +1,9 @@
 //! Hive-style user-defined functions in plain Rust.
 
+#[cfg(feature = "plugin")]
+#[doc(hidden)]
+pub mod plugin;
+
 pub use udfkit_core::*;
 #[cfg(feature = "builtins")]
 use udfkit_std as _;

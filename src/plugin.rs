@@ -1,0 +1,52 @@
+//! Makes a crate a loadable library.
+
+/// Exports the crate's functions, and those of the crates that it links, from a `cdylib`.
+///
+/// ```
+/// use udfkit::prelude::*;
+///
+/// #[udf]
+/// fn twice(x: i64) -> Option<i64> {
+///     x.checked_mul(2)
+/// }
+///
+/// udfkit::export_plugin!();
+/// # fn main() {}
+/// ```
+///
+/// - `builtins` exports Hive's built-ins too. It needs the feature of that name.
+/// - `prefix = "rs_"` goes before every name and alias.
+///
+/// A library calls it once, and cannot be built with `panic = "abort"`.
+#[macro_export]
+macro_rules! export_plugin {
+    ($(prefix = $prefix:literal $(,)?)?) => {
+        $crate::export_plugin!(@export false, $($prefix)?);
+    };
+    (builtins $(, prefix = $prefix:literal)? $(,)?) => {
+        const _: () = ::core::assert!($crate::plugin::HAS_BUILTINS, "`export_plugin!(builtins)` needs udfkit's feature `builtins`");
+        $crate::export_plugin!(@export true, $($prefix)?);
+    };
+    (prefix = $prefix:literal, builtins $(,)?) => {
+        $crate::export_plugin!(builtins, prefix = $prefix);
+    };
+    (@export $builtins:literal, $($prefix:literal)?) => {
+        const _: () = {
+            static EXPORTS: $crate::plugin::Exports = $crate::plugin::Exports {
+                name: ::core::env!("CARGO_CRATE_NAME"),
+                version: ::core::env!("CARGO_PKG_VERSION"),
+                builtins: $builtins,
+                prefix: ::core::concat!($($prefix)?),
+            };
+            $crate::plugin::export!(EXPORTS);
+        };
+    };
+    ($($other:tt)*) => {
+        ::core::compile_error!("the options of `export_plugin!` are `builtins` and `prefix = \"…\"`");
+    };
+}
+
+pub use udfkit_plugin::{Exports, export};
+
+/// Whether Hive's built-ins are linked.
+pub const HAS_BUILTINS: bool = cfg!(feature = "builtins");

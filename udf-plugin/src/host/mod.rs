@@ -1,0 +1,108 @@
+//! The host's end of the interface.
+
+mod function;
+mod inspect;
+mod kernels;
+
+use std::collections::BTreeMap;
+use std::error::Error as _;
+use std::fs;
+use std::hash::BuildHasher;
+use std::io::Write;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use log::Level;
+use udfkit_core::{Error, Function, Result, contain};
+
+use self::function::Loaded;
+use crate::abi::{Interface, Json, SYMBOL_PREFIX, Slice, VERSION};
+use crate::{Library, Manifest};
+
+/// Every library that this process has loaded, by its size and a hash of its bytes.
+static LOADED: Mutex<BTreeMap<(usize, u64), Library>> = Mutex::new(BTreeMap::new());
+
+impl Library {
+    /// Loads a plugin. That runs its code with all the rights of this process: load only what you trust.
+    ///
+    /// A library is never unloaded, as threads and buffers may still point into it. Loading the same
+    /// bytes again costs no more memory, and a rebuilt file is a new library.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let loaded = read(path).and_then(|bytes| Self::load_bytes(&bytes));
+        loaded.map_err(|error| error.context(format_args!("cannot load {}", path.display())))
+    }
+
+    /// As [`load`](Self::load), from the bytes of a native library.
+    pub fn load_bytes(bytes: &[u8]) -> Result<Self> {
+        let key = (bytes.len(), foldhash::quality::FixedState::default().hash_one(bytes));
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(library) = loaded.get(&key) {
+            return Ok(library.clone());
+        }
+        inspect::check(bytes)?;
+        let library = open(map(bytes)?)?;
+        loaded.insert(key, library.clone());
+        Ok(library)
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    // A device or a pipe may never end.
+    if !fs::metadata(path)?.is_file() {
+        return Err("it is not a file".into());
+    }
+    Ok(fs::read(path)?)
+}
+
+/// Maps a private copy: the system's loader would answer a path that it has seen with the old code,
+/// and a build that overwrote a mapped file would crash this process.
+fn map(bytes: &[u8]) -> Result<&'static Interface> {
+    let copy = || {
+        let mut file = tempfile::Builder::new()
+            .prefix("udfkit-")
+            .rand_bytes(16)
+            .suffix(std::env::consts::DLL_SUFFIX)
+            .tempfile()?;
+        file.write_all(bytes).map(|()| file.into_temp_path())
+    };
+    let copy = copy().map_err(|error| {
+        Error::new(error).context("cannot copy it to the temporary folder, TMPDIR")
+    })?;
+    // SAFETY: the caller trusts the library, which `inspect` found to be a plugin.
+    let library = Box::leak(Box::new(
+        unsafe { libloading::Library::new(copy.as_os_str()) }.map_err(loader_error)?,
+    ));
+    // SAFETY: the version in the function's name fixes its type, and the library is never unloaded.
+    let entry = unsafe {
+        library.get::<extern "C" fn() -> &'static Interface>(
+            format!("{SYMBOL_PREFIX}{VERSION}").as_str(),
+        )
+    };
+    Ok(entry.map_err(loader_error)?())
+}
+
+fn loader_error(error: libloading::Error) -> Error {
+    Error::new(error.source().unwrap_or(&error))
+        .context("the system's loader refused its copy in the temporary folder, TMPDIR")
+}
+
+fn open(interface: &'static Interface) -> Result<Library> {
+    let mut manifest = Json::default();
+    (interface.open)(log_record, &mut manifest).into_result()?;
+    let manifest: Manifest = manifest.read()?;
+    let functions = manifest.functions.iter().cloned().enumerate();
+    let functions = functions
+        .map(|(index, info)| Arc::new(Loaded { interface, index, info }) as Arc<dyn Function>)
+        .collect();
+    Ok(Library { manifest, functions })
+}
+
+extern "C" fn log_record(level: usize, target: Slice<'_, u8>, message: Slice<'_, u8>) {
+    let level = Level::iter().find(|&known| known as usize == level).unwrap_or(Level::Trace);
+    // A logger that panics leaves nowhere to report it.
+    let _ = contain(|| {
+        log::log!(target: &String::from_utf8_lossy(target.get()), level, "{}", String::from_utf8_lossy(message.get()));
+        Ok(())
+    });
+}

@@ -1,0 +1,46 @@
+//! Loadable libraries of udfkit functions.
+//!
+//! A plugin is a `cdylib` that calls `udfkit::export_plugin!()`. With the feature `host`,
+//! `Library::load` gives its functions, which bind and run as linked ones do. Between the two lies
+//! a small C interface, the [`abi`], so they may come from different compilers and versions of Arrow.
+
+pub mod abi;
+mod exports;
+mod guest;
+#[cfg(feature = "host")]
+mod host;
+mod library;
+
+pub use exports::Exports;
+pub use library::{Library, Manifest};
+
+/// What [`export!`] expands to.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::guest::{interface, open};
+}
+
+/// Exports the C interface for an [`Exports`]. Authors call `udfkit::export_plugin!`, which calls this.
+#[macro_export]
+macro_rules! export {
+    ($exports:expr) => {
+        #[cfg(not(panic = "unwind"))]
+        ::core::compile_error!(
+            "a udfkit plugin cannot be built with `panic = \"abort\"`: a panic in one function would end the whole host \
+             process instead of failing its query. Remove that line from the profile in Cargo.toml"
+        );
+
+        const _: () = {
+            extern "C" fn open(log: $crate::abi::Log, manifest: &mut $crate::abi::Json) -> $crate::abi::Status {
+                $crate::__private::open(&$exports, log, manifest)
+            }
+
+            // The name ends with `abi::VERSION`.
+            #[unsafe(no_mangle)]
+            extern "C" fn udfkit_plugin_v1() -> &'static $crate::abi::Interface {
+                static INTERFACE: $crate::abi::Interface = $crate::__private::interface(open);
+                &INTERFACE
+            }
+        };
+    };
+}
