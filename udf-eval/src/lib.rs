@@ -1,1 +1,29 @@
-//! A tiny HiveQL evaluator for udfkit functions.
+//! A tiny HiveQL evaluator for udfkit functions: one table a query, streamed on every core.
+//!
+//! ```
+//! let mut session = udfkit_eval::Session::new()?;
+//! let rows = session.sql("SELECT upper(word) FROM (SELECT explode(array('a', 'b')) AS word) t")?;
+//! assert_eq!(rows.to_hive_text(), "A\nB\n");
+//! # Ok::<(), udfkit_core::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+// A crate that no code names is not linked, and its functions are not registered.
+use udfkit_std as _;
+
+mod exec;
+mod help;
+mod monitor;
+mod plan;
+mod rows;
+mod session;
+mod settings;
+mod sql;
+mod stream;
+mod table;
+
+pub use monitor::Monitor;
+pub use rows::Rows;
+pub use session::Session;
+pub use stream::RowStream;

@@ -1,0 +1,115 @@
+//! The rows that pass from one step to the next.
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array};
+use arrow_buffer::BooleanBuffer;
+use arrow_schema::{ArrowError, DataType};
+use arrow_select::filter::FilterBuilder;
+use udfkit_core::{Datum, Error, Result};
+
+use super::operator::Sink;
+
+/// The size that a step keeps its chunks under when it repeats or reorders rows.
+pub(super) const CHUNK_BYTES: usize = 16 << 20;
+
+#[derive(Clone)]
+pub(crate) struct Chunk {
+    pub rows: usize,
+    /// In the exact Arrow form of their types; `None` where no later step reads the column.
+    pub columns: Vec<Option<ArrayRef>>,
+}
+
+impl Chunk {
+    pub(super) fn column(&self, column: usize) -> &ArrayRef {
+        self.columns[column].as_ref().expect("pruning keeps every column that is read")
+    }
+
+    /// Drops the columns that are not needed.
+    pub(super) fn keeping(mut self, needed: &[bool]) -> Self {
+        self.columns.iter_mut().zip(needed).filter(|(_, n)| !**n).for_each(|(c, _)| *c = None);
+        self
+    }
+
+    fn map(&self, rows: usize, f: impl Fn(&ArrayRef) -> Result<ArrayRef>) -> Result<Self> {
+        let columns = self.columns.iter().map(|column| column.as_ref().map(&f).transpose());
+        Ok(Self { rows, columns: columns.collect::<Result<_>>()? })
+    }
+
+    pub(super) fn slice(&self, offset: usize, rows: usize) -> Self {
+        let columns = self.columns.iter().map(|c| c.as_ref().map(|c| c.slice(offset, rows)));
+        Self { rows, columns: columns.collect() }
+    }
+
+    pub(super) fn filter(self, mask: BooleanBuffer) -> Result<Self> {
+        let mut filter = FilterBuilder::new(&BooleanArray::new(mask, None));
+        if self.columns.iter().flatten().count() > 1 {
+            filter = filter.optimize();
+        }
+        let filter = filter.build();
+        self.map(filter.count(), |column| filter.filter(column).map_err(overflow))
+    }
+
+    pub(super) fn take(&self, rows: &UInt32Array) -> Result<Self> {
+        self.map(rows.len(), |column| take(column, rows))
+    }
+
+    /// Gives the rows to `sink`, at most `rows` at a time.
+    pub(super) fn in_pieces(self, rows: usize, sink: &mut Sink) -> Result<bool> {
+        if self.rows <= rows {
+            return sink(self);
+        }
+        for offset in (0..self.rows).step_by(rows) {
+            if !sink(self.slice(offset, rows.min(self.rows - offset)))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// A bound on the bytes of one row.
+    pub(super) fn widest_row(&self) -> usize {
+        self.columns.iter().flatten().map(|column| widest(column)).fold(1, usize::saturating_add)
+    }
+}
+
+fn widest(array: &dyn Array) -> usize {
+    let longest =
+        |offsets: &[i32]| offsets.windows(2).map(|w| w[1] - w[0]).max().unwrap_or(0) as usize;
+    let nested = |offsets, items: &dyn Array| {
+        longest(offsets).saturating_mul(widest(items)).min(items.get_buffer_memory_size())
+    };
+    match array.data_type() {
+        DataType::Utf8 => longest(array.as_string::<i32>().value_offsets()),
+        DataType::Binary => longest(array.as_binary::<i32>().value_offsets()),
+        DataType::List(_) => {
+            nested(array.as_list::<i32>().value_offsets(), array.as_list::<i32>().values())
+        }
+        DataType::Map(..) => nested(array.as_map().value_offsets(), array.as_map().entries()),
+        DataType::Struct(_) => array.as_struct().columns().iter().map(|field| widest(field)).sum(),
+        other => other.primitive_width().unwrap_or(1),
+    }
+}
+
+pub(super) fn take(array: &dyn Array, rows: &UInt32Array) -> Result<ArrayRef> {
+    arrow_select::take::take(array, rows, None).map_err(overflow)
+}
+
+/// An array of `rows` values.
+pub(super) fn expand(datum: Datum, rows: usize) -> Result<ArrayRef> {
+    match datum {
+        Datum::Array(array) => Ok(array),
+        Datum::Constant(value) if rows == 1 => Ok(value),
+        Datum::Constant(value) if widest(&value).saturating_mul(rows) > i32::MAX as usize => {
+            Err(too_large())
+        }
+        Datum::Constant(value) => take(&value, &UInt32Array::from_value(0, rows)),
+    }
+}
+
+pub(super) fn overflow(error: ArrowError) -> Error {
+    if matches!(error, ArrowError::OffsetOverflowError(_)) { too_large() } else { error.into() }
+}
+
+fn too_large() -> Error {
+    Error::new("one batch of a column is larger than 2 GiB: SET udfkit.batch.rows to fewer rows")
+}

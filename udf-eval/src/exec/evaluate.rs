@@ -1,0 +1,198 @@
+//! Evaluates expressions on some of the rows of a chunk.
+
+use std::cell::{Cell, RefCell};
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, UInt32Array, new_null_array};
+use arrow_buffer::BooleanBuffer;
+use foldhash::HashMap;
+use udfkit_core::{ArrowScalar, Column, Context, Datum, Deferred, Error, Result};
+
+use super::chunk::take;
+use super::{Chunk, Job};
+use crate::plan::{Call, Expr, Node};
+use crate::sql::Source;
+
+/// The rows that an expression is wanted for. There is at least one.
+#[derive(Clone)]
+pub(super) struct View<'a> {
+    pub chunk: &'a Chunk,
+    /// Ascending rows of the chunk; all of them if `None`.
+    pub selection: Option<UInt32Array>,
+    /// Inside `try`: the rows of the chunk that have failed.
+    pub failed: Option<&'a RefCell<Vec<u32>>>,
+}
+
+impl<'a> View<'a> {
+    pub fn of(chunk: &'a Chunk) -> Self {
+        Self { chunk, selection: None, failed: None }
+    }
+
+    pub fn len(&self) -> usize {
+        self.selection.as_ref().map_or(self.chunk.rows, Array::len)
+    }
+
+    pub fn row(&self, position: usize) -> u32 {
+        self.selection.as_ref().map_or(position as u32, |rows| rows.value(position))
+    }
+
+    /// The rows at these ascending positions of this view.
+    pub fn subset(&self, positions: &[u32]) -> Self {
+        if positions.len() == self.len() {
+            return self.clone();
+        }
+        let rows = positions.iter().map(|&position| self.row(position as usize));
+        Self { selection: Some(UInt32Array::from_iter_values(rows)), ..*self }
+    }
+}
+
+/// One thread's kernels, one for each call site, made when a row first needs them.
+pub(super) struct Evaluator<'a> {
+    context: &'a Context,
+    source: &'a Source,
+    folds: bool,
+    kernels: RefCell<HashMap<*const Call, ArrowScalar>>,
+}
+
+/// The value of a constant expression, unless it fails.
+pub(crate) fn fold(expr: &Expr, context: &Context, source: &Source) -> Option<ArrayRef> {
+    Evaluator { context, source, folds: true, kernels: RefCell::default() }.constant(expr)
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(job: &'a Job) -> Self {
+        let (context, source, folds) = (&job.context, &job.source, job.settings.fold_constants);
+        Self { context, source, folds, kernels: RefCell::default() }
+    }
+
+    pub fn blame(&self, call: &Call) -> impl Fn(Error) -> Error + use<'a> {
+        let (source, at) = (self.source, call.at);
+        move |error| source.blame(at, error)
+    }
+
+    fn constant(&self, expr: &Expr) -> Option<ArrayRef> {
+        let compute = || {
+            let row = Chunk { rows: 1, columns: Vec::new() };
+            Some(self.compute(expr, &View::of(&row)).ok()?.array().clone())
+        };
+        expr.constant.as_ref()?.get_or_init(compute).clone()
+    }
+
+    pub fn evaluate(&self, expr: &Expr, view: &View) -> Result<Datum> {
+        match self.folds.then(|| self.constant(expr)).flatten() {
+            Some(value) => Ok(Datum::Constant(value)),
+            None => self.compute(expr, view),
+        }
+    }
+
+    /// Where the predicate is true.
+    pub fn test(&self, predicate: &Expr, view: &View) -> Result<BooleanBuffer> {
+        Ok(equal_to(&self.evaluate(predicate, view)?, true, view.len()))
+    }
+
+    fn compute(&self, expr: &Expr, view: &View) -> Result<Datum> {
+        match &expr.node {
+            Node::Column(column) => {
+                let array = view.chunk.column(*column);
+                let picked = view.selection.as_ref().map(|rows| take(array, rows)).transpose()?;
+                Ok(Datum::Array(picked.unwrap_or_else(|| array.clone())))
+            }
+            Node::Literal(value) => Ok(Datum::Constant(value.clone())),
+            Node::Call(call) => self.call(call, &self.arguments(call, view)?, view),
+            Node::Convert(inner, conversion) => map(self.evaluate(inner, view)?, |array| {
+                let mut out = Column::new(&expr.ty);
+                conversion
+                    .apply(&Column::from_arrow(&array, &inner.ty, self.context)?, &mut out)?;
+                Ok(out.take_arrow())
+            }),
+            Node::Case { operand, arms, otherwise } => {
+                self.case(operand.as_deref(), arms, otherwise, view)
+            }
+            Node::Coalesce(terms) => self.coalesce(terms, view),
+            Node::Logic { terms, decider } => self.logic(terms, *decider, view),
+            Node::Try(inner) => self.attempt(inner, view),
+        }
+    }
+
+    /// The values of a call's arguments, with a placeholder for each that is lazy.
+    pub fn arguments(&self, call: &Call, view: &View) -> Result<Vec<Datum>> {
+        let is_lazy = |n| call.bound.plan.lazy.get(n) == Some(&true);
+        let values = call.args.iter().enumerate().map(|(n, arg)| match self.constant(arg) {
+            Some(value) => Ok(Datum::Constant(value)),
+            None if is_lazy(n) => Ok(Datum::Constant(new_null_array(&arg.ty.to_arrow(), 1))),
+            None => self.compute(arg, view),
+        });
+        values.collect()
+    }
+
+    pub fn call(&self, call: &Call, arguments: &[Datum], view: &View) -> Result<Datum> {
+        // The kernel leaves the map while it runs, as its lazy arguments need theirs.
+        let kept = self.kernels.borrow_mut().remove(&(call as *const Call));
+        let fresh = || ArrowScalar::new(&call.bound, &call.arguments, self.context);
+        let mut kernel = kept.map_or_else(fresh, Ok).map_err(self.blame(call))?;
+
+        let lazy = LazyArguments { evaluator: self, call, view, error: Cell::new(None) };
+        let deferred = call.bound.plan.lazy.contains(&true).then_some(&lazy as &dyn Deferred);
+        let mut failed = Vec::new();
+        let result =
+            kernel.evaluate(arguments, view.len(), deferred, view.failed.map(|_| &mut failed));
+        self.kernels.borrow_mut().insert(call, kernel);
+        if let Some(all) = view.failed {
+            all.borrow_mut().extend(failed.into_iter().map(|position| view.row(position)));
+        }
+        // A failed argument has its own place in the SQL.
+        result
+            .map(Datum::Array)
+            .map_err(|error| lazy.error.take().unwrap_or_else(|| self.blame(call)(error)))
+    }
+}
+
+struct LazyArguments<'a> {
+    evaluator: &'a Evaluator<'a>,
+    call: &'a Call,
+    view: &'a View<'a>,
+    error: Cell<Option<Error>>,
+}
+
+impl Deferred for LazyArguments<'_> {
+    fn evaluate(&self, argument: usize, row: usize, out: &mut Column) -> Result<()> {
+        // Inside `try`, the kernel lists the row when it gets the error.
+        let view = View { failed: None, ..self.view.subset(&[row as u32]) };
+        match self.evaluator.evaluate(&self.call.args[argument], &view) {
+            Ok(value) => out.load(value.array(), self.evaluator.context),
+            Err(error) => {
+                self.error.set(Some(error));
+                Err("an argument failed".into())
+            }
+        }
+    }
+}
+
+fn map(datum: Datum, f: impl FnOnce(ArrayRef) -> Result<ArrayRef>) -> Result<Datum> {
+    match datum {
+        Datum::Array(array) => f(array).map(Datum::Array),
+        Datum::Constant(value) => f(value).map(Datum::Constant),
+    }
+}
+
+/// A bit for each of `rows` rows, from a bit for each value of the datum.
+pub(super) fn bits(
+    datum: &Datum,
+    rows: usize,
+    of: impl Fn(&dyn Array) -> BooleanBuffer,
+) -> BooleanBuffer {
+    match datum {
+        Datum::Array(array) => of(array),
+        Datum::Constant(value) if of(value).value(0) => BooleanBuffer::new_set(rows),
+        Datum::Constant(_) => BooleanBuffer::new_unset(rows),
+    }
+}
+
+/// Where a boolean is `wanted`, and not NULL.
+pub(super) fn equal_to(booleans: &Datum, wanted: bool, rows: usize) -> BooleanBuffer {
+    bits(booleans, rows, |array| {
+        let values = array.as_boolean().values();
+        let values = if wanted { values.clone() } else { !values };
+        array.nulls().map_or_else(|| values.clone(), |nulls| &values & nulls.inner())
+    })
+}

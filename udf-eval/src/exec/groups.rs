@@ -1,0 +1,161 @@
+//! Numbers the distinct keys of rows in the order of their first appearance.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, UInt32Array};
+use arrow_row::RowConverter;
+use arrow_schema::DataType;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use udfkit_core::Result;
+
+use super::operator::{Operator, Sink};
+use super::{Chunk, keys};
+use crate::plan::Key;
+use crate::sql::ast::Direction;
+
+/// A key of up to 15 bytes and its length. Such a key is compared without leaving the table.
+type Short = (u64, u64);
+
+/// No short key has this length.
+const NULL: Short = (0, u64::MAX);
+
+struct Long {
+    hash: u64,
+    bytes: Range<usize>,
+    group: usize,
+}
+
+pub(super) struct GroupTable {
+    converter: RowConverter,
+    hasher: RandomState,
+    short: HashTable<(Short, usize)>,
+    long: HashTable<Long>,
+    long_bytes: Vec<u8>,
+    /// The group of each row of the last chunk.
+    pub groups: Vec<usize>,
+    /// The rows of the last chunk that began a group.
+    new_rows: Vec<u32>,
+}
+
+impl GroupTable {
+    pub fn new(keys: &[Key]) -> Result<Self> {
+        Ok(Self {
+            converter: keys::converter(keys.iter().map(|key| (key, Direction::default())))?,
+            hasher: RandomState::default(),
+            short: HashTable::new(),
+            long: HashTable::new(),
+            long_bytes: Vec::new(),
+            groups: Vec::new(),
+            new_rows: Vec::new(),
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.short.len() + self.long.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.short.clear();
+        self.long.clear();
+        self.long_bytes.clear();
+    }
+
+    /// Fills `groups`, and returns the rows that began a group.
+    pub fn assign(&mut self, keys: &[ArrayRef]) -> Result<UInt32Array> {
+        self.groups.clear();
+        match keys {
+            [key] if *key.data_type() == DataType::Utf8 => {
+                key.as_string::<i32>().iter().for_each(|text| self.add(text.map(str::as_bytes)));
+            }
+            [key] if let Some(width @ ..=8) = key.data_type().primitive_width() => {
+                let data = key.to_data();
+                let values = data.buffers()[0][data.offset() * width..].chunks_exact(width);
+                for (row, value) in values.take(data.len()).enumerate() {
+                    self.add(data.is_valid(row).then_some(value));
+                }
+            }
+            _ => self
+                .converter
+                .convert_columns(keys)?
+                .iter()
+                .for_each(|row| self.add(Some(row.data()))),
+        }
+        Ok(std::mem::take(&mut self.new_rows).into())
+    }
+
+    #[inline(always)]
+    fn add(&mut self, key: Option<&[u8]>) {
+        let fresh = self.len();
+        let group = match key {
+            Some(bytes) if bytes.len() > 15 => self.long_group(bytes, fresh),
+            _ => self.short_group(key.map_or(NULL, pack), fresh),
+        };
+        if group == fresh {
+            self.new_rows.push(self.groups.len() as u32);
+        }
+        self.groups.push(group);
+    }
+
+    #[inline(always)]
+    fn short_group(&mut self, key: Short, fresh: usize) -> usize {
+        let hash = self.hasher.hash_one(key);
+        if let Some(&(_, group)) = self.short.find(hash, |(known, _)| *known == key) {
+            return group;
+        }
+        self.short.insert_unique(hash, (key, fresh), |(known, _)| self.hasher.hash_one(known));
+        fresh
+    }
+
+    fn long_group(&mut self, key: &[u8], fresh: usize) -> usize {
+        let hash = self.hasher.hash_one(key);
+        let same =
+            |known: &Long| known.hash == hash && self.long_bytes[known.bytes.clone()] == *key;
+        if let Some(known) = self.long.find(hash, same) {
+            return known.group;
+        }
+        let bytes = self.long_bytes.len()..self.long_bytes.len() + key.len();
+        self.long_bytes.extend_from_slice(key);
+        self.long.insert_unique(hash, Long { hash, bytes, group: fresh }, |known| known.hash);
+        fresh
+    }
+}
+
+/// Reads up to 15 bytes with two overlapping loads.
+#[inline(always)]
+fn pack(bytes: &[u8]) -> Short {
+    let length = (bytes.len() as u64) << 56;
+    if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u64::from_le_bytes(*head), u64::from_le_bytes(*tail) >> 8 | length)
+    } else if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u32::from_le_bytes(*head).into(), u64::from(u32::from_le_bytes(*tail)) | length)
+    } else {
+        (bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), length)
+    }
+}
+
+/// SELECT DISTINCT: passes on each row that is the first of its group.
+pub(super) struct Distinct<'a> {
+    keys: &'a [Key],
+    table: GroupTable,
+}
+
+impl<'a> Distinct<'a> {
+    pub fn new(keys: &'a [Key]) -> Result<Self> {
+        Ok(Self { keys, table: GroupTable::new(keys)? })
+    }
+}
+
+impl Operator for Distinct<'_> {
+    fn push(&mut self, chunk: Chunk, next: &mut Sink) -> Result<bool> {
+        let keys = keys::arrays(&chunk, self.keys.iter().map(|key| key.column))?;
+        next(chunk.take(&self.table.assign(&keys)?)?)
+    }
+
+    fn finish(&mut self, _next: &mut Sink) -> Result<()> {
+        self.table.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,142 @@
+//! The executor: pushes chunks of rows through a pipeline's steps.
+//!
+//! A table comes in splits. Each runs through the first steps on any thread, and what comes out
+//! goes through the remaining steps on one, in the order of the splits. So a result depends on
+//! neither the number of threads nor their timing, and neither does the first error.
+
+mod aggregate;
+mod chunk;
+mod evaluate;
+mod forms;
+mod groups;
+mod keys;
+mod lateral;
+mod operator;
+mod parallel;
+mod sort;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use udfkit_core::{Context, Result};
+
+pub(crate) use chunk::Chunk;
+pub(crate) use evaluate::fold;
+use operator::{Chain, Part, Sink};
+
+use crate::monitor::Monitor;
+use crate::plan::{Input, Pipeline, Stage, Step};
+use crate::settings::Settings;
+use crate::sql::Source;
+use crate::table::Scan;
+
+/// All that the threads of one query share.
+pub(crate) struct Job {
+    pub context: Context,
+    pub settings: Settings,
+    pub source: Source,
+    pub monitor: Monitor,
+    /// Set when nobody is left to read the result.
+    pub abandoned: AtomicBool,
+}
+
+impl Job {
+    fn check(&self) -> Result<()> {
+        if self.abandoned.load(Ordering::Relaxed) {
+            return Err("the query's result was dropped".into());
+        }
+        self.monitor.check()
+    }
+}
+
+/// Gives the pipeline's rows to `sink`, until it returns false.
+pub(crate) fn run(pipeline: &Pipeline, job: &Job, sink: &mut Sink) -> Result<()> {
+    let stages = &pipeline.stages[..];
+    let whole = || Chain::new(stages.iter().map(|stage| (stage, Part::Whole)), job, &job.abandoned);
+    match &pipeline.input {
+        Input::Nothing => {
+            let mut chain = whole()?;
+            chain.push(Chunk { rows: 1, columns: Vec::new() }, sink)?;
+            chain.finish(sink)
+        }
+        Input::UnionAll(parts) => {
+            let mut chain = whole()?;
+            let mut wanted = true;
+            for part in parts {
+                run(part, job, &mut |chunk| {
+                    wanted = wanted && chain.push(chunk, sink)?;
+                    Ok(wanted)
+                })?;
+                if !wanted {
+                    break;
+                }
+            }
+            chain.finish(sink)
+        }
+        Input::Table { table, projection, .. } => {
+            let scan = table.scan(projection, &job.context)?;
+            job.monitor.expect((0..scan.splits()).map(|split| scan.bytes(split)).sum());
+            let reader = Reader { scan, projection, width: pipeline.input_columns.len(), job };
+            if reader.scan.splits() > 1 {
+                return run_splits(&reader, stages, sink);
+            }
+            let mut chain = whole()?;
+            for split in 0..reader.scan.splits() {
+                reader.read(split, &mut |chunk| chain.push(chunk, sink))?;
+            }
+            chain.finish(sink)
+        }
+    }
+}
+
+fn run_splits(reader: &Reader, stages: &[Stage], sink: &mut Sink) -> Result<()> {
+    let job = reader.job;
+    let needs_all_rows = |step: &Step| {
+        matches!(step, Step::Aggregate { .. } | Step::Distinct(_) | Step::Sort { .. })
+    };
+    let meeting =
+        stages.iter().position(|stage| stage.step.is_serial() || needs_all_rows(&stage.step));
+    let (before, after) = stages.split_at(meeting.unwrap_or(stages.len()));
+    // The stage where the splits meet may do part of its work on each of them.
+    let shared = after.first().filter(|stage| {
+        !stage.step.is_serial() && !matches!(stage.step, Step::Sort { wanted: None, .. })
+    });
+
+    let rest = after[shared.iter().len()..].iter().map(|stage| (stage, Part::Whole));
+    let mut last =
+        Chain::new(shared.map(|s| (s, Part::Merge)).into_iter().chain(rest), job, &job.abandoned)?;
+    let done = AtomicBool::new(false);
+    parallel::in_order(
+        reader.scan.splits(),
+        job.settings.threads,
+        &done,
+        || {
+            let first = before.iter().map(|stage| (stage, Part::Whole));
+            Chain::new(first.chain(shared.map(|stage| (stage, Part::Split))), job, &done)
+        },
+        |chain, split, sink| {
+            reader.read(split, &mut |chunk| chain.push(chunk, sink))?;
+            chain.finish(sink)
+        },
+        &mut |chunk| last.push(chunk, sink),
+    )?;
+    last.finish(sink)
+}
+
+struct Reader<'a> {
+    scan: Scan,
+    projection: &'a [usize],
+    width: usize,
+    job: &'a Job,
+}
+
+impl Reader<'_> {
+    fn read(&self, split: usize, sink: &mut Sink) -> Result<()> {
+        self.scan.read(split, &mut |arrays, rows| {
+            let mut columns = vec![None; self.width];
+            self.projection.iter().zip(arrays).for_each(|(&c, array)| columns[c] = Some(array));
+            Chunk { rows, columns }.in_pieces(self.job.settings.batch_rows, sink)
+        })?;
+        self.job.monitor.advance(self.scan.bytes(split));
+        Ok(())
+    }
+}

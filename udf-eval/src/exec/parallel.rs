@@ -1,0 +1,81 @@
+//! Runs tasks on many threads and takes their chunks in the order of the tasks.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::sync_channel;
+use std::thread;
+
+use udfkit_core::{Result, contain};
+
+use super::Chunk;
+use super::operator::Sink;
+use crate::sql::STACK_BYTES;
+
+/// How far a task may run ahead of its reader. With the number of threads, this bounds memory.
+const CHUNKS_AHEAD: usize = 32;
+
+/// Each thread calls `start` once and then `run` for any number of tasks. `done` is set when
+/// `sink` wants no more.
+pub(super) fn in_order<State>(
+    tasks: usize,
+    threads: usize,
+    done: &AtomicBool,
+    start: impl Fn() -> Result<State> + Sync,
+    run: impl Fn(&mut State, usize, &mut Sink) -> Result<()> + Sync,
+    sink: &mut Sink,
+) -> Result<()> {
+    let mut consume = |chunk| {
+        let wanted = !done.load(Ordering::Relaxed) && sink(chunk)?;
+        done.store(!wanted, Ordering::Relaxed);
+        Ok(wanted)
+    };
+    if threads == 1 {
+        let mut state = start()?;
+        let mut open = (0..tasks).take_while(|_| !done.load(Ordering::Relaxed));
+        return open.try_for_each(|task| run(&mut state, task, &mut consume));
+    }
+
+    // Each task has its own channel, and the channels are queued in order.
+    let (queue, channels) = sync_channel(threads);
+    let (queue, pending) = (Mutex::new(Some(queue)), Mutex::new(0..tasks));
+    let claim = || {
+        let mut queue = queue.lock().ok()?;
+        let Some(task) = pending.lock().ok()?.next() else { return queue.take().and(None) };
+        let (sender, receiver) = sync_channel::<Result<Chunk>>(CHUNKS_AHEAD);
+        queue.as_ref()?.send(receiver).ok()?;
+        Some((task, sender))
+    };
+    let work = || {
+        let mut state = None;
+        while let Some((task, sender)) = claim() {
+            let ran = contain(|| {
+                let state = match &mut state {
+                    Some(state) => state,
+                    None => state.insert(start()?),
+                };
+                run(state, task, &mut |chunk| Ok(sender.send(Ok(chunk)).is_ok()))
+            });
+            if let Err(error) = ran {
+                // The reader stops here, unless it has gone already.
+                sender.send(Err(error)).ok();
+                return;
+            }
+        }
+    };
+    thread::scope(|scope| {
+        let read = contain(|| {
+            for _ in 0..threads.min(tasks) {
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
+            }
+            for chunk in channels.iter().flatten() {
+                if !consume(chunk?)? {
+                    break;
+                }
+            }
+            Ok(())
+        });
+        done.store(true, Ordering::Relaxed);
+        drop(channels);
+        read
+    })
+}

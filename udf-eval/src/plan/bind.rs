@@ -1,0 +1,282 @@
+//! Gives an expression its types and its functions.
+
+use udfkit_core::convert::Conversion;
+use udfkit_core::{Argument, Column, Kind as FunctionKind, Result, SqlType, Value, text};
+
+use super::expr::shorten;
+use super::{Arm, Call, Expr, Node, Planner};
+use crate::exec;
+use crate::sql::Location;
+use crate::sql::ast::{self, Kind};
+
+/// Types are walked recursively everywhere, and `struct(s, s)` doubles one.
+const MAX_TYPE_DEPTH: usize = 100;
+const MAX_TYPE_PARTS: usize = 100_000;
+
+/// The built-ins that cannot fail and cost about as much as a copy.
+const CHEAP: &str = "= == <> < <= > >= <=> between not isnull isnotnull";
+
+type Columns = [(String, SqlType)];
+
+impl Planner<'_> {
+    /// Binds an expression whose names are resolved.
+    pub(super) fn bind(&self, expr: &ast::Expr, columns: &Columns) -> Result<Expr> {
+        let at = expr.at;
+        let mut args = self.bind_all(&expr.args, columns)?;
+        match &expr.kind {
+            Kind::Column(column) => {
+                let (name, ty) = columns[*column].clone();
+                Ok(Expr::new(Node::Column(*column), ty, name))
+            }
+            Kind::Literal(ty, value) => literal(ty, value.as_ref()),
+            Kind::Field(name) => {
+                let text = format!("{}.{name}", args[0].text);
+                args.push(literal(&SqlType::String, Some(&Value::String(name.clone())))?);
+                Ok(Expr { text: shorten(text), ..self.scalar("field_of", args, at)? })
+            }
+            Kind::Call { name, distinct: false } => self.form_or_function(name, args, at),
+            Kind::Call { name, distinct: true } => {
+                self.registry.get(name).map_err(|error| self.source.blame(at, error))?;
+                self.fail(at, format!("DISTINCT is only for aggregates, and {name} is not one"))
+            }
+            Kind::Case { operand } => {
+                let operand = operand.then(|| args.remove(0));
+                self.case("CASE", operand, args, at)
+            }
+            Kind::Star(_) => self.fail(at, "`*` cannot stand here"),
+            Kind::Name(_) | Kind::Item(_) => unreachable!("names are resolved before binding"),
+        }
+    }
+
+    pub(super) fn bind_all(&self, exprs: &[ast::Expr], columns: &Columns) -> Result<Vec<Expr>> {
+        exprs.iter().map(|expr| self.bind(expr, columns)).collect()
+    }
+
+    pub(super) fn kind_of(&self, expr: &ast::Expr) -> Option<FunctionKind> {
+        let Kind::Call { name, .. } = &expr.kind else { return None };
+        Some(self.registry.find(name)?.info().kind)
+    }
+
+    fn form_or_function(&self, name: &str, mut args: Vec<Expr>, at: Location) -> Result<Expr> {
+        let function = self.registry.find(name);
+        if function.is_some_and(|function| !function.info().builtin) {
+            return self.scalar(name, args, at);
+        }
+        let text = spell(name, args.iter().map(|arg| arg.text.clone()).collect());
+        match (name, args.len()) {
+            ("if", 3) => Ok(Expr { text, ..self.case("IF", None, args, at)? }),
+            ("coalesce", 1..) | ("nvl", 2) => {
+                let ty = self.common_type(name, args.iter(), at)?;
+                let terms = args.into_iter().map(|arg| self.convert(arg, &ty, at));
+                Ok(Expr::new(Node::Coalesce(terms.collect::<Result<_>>()?), ty, text))
+            }
+            ("and" | "or", _) => {
+                let form = name.to_uppercase();
+                let terms = args.into_iter().map(|arg| self.condition(&form, arg, at));
+                let node =
+                    Node::Logic { terms: terms.collect::<Result<_>>()?, decider: name == "or" };
+                Ok(Expr::new(node, SqlType::Boolean, text))
+            }
+            ("try", 1) => {
+                let ty = args[0].ty.clone();
+                Ok(Expr::new(Node::Try(Box::new(args.remove(0))), ty, text))
+            }
+            ("if", given) => self.fail(at, format!("if takes 3 arguments, not {given}")),
+            ("nvl", given) => self.fail(at, format!("nvl takes 2 arguments, not {given}")),
+            ("try", given) => self.fail(at, format!("try takes 1 argument, not {given}")),
+            ("coalesce", _) => self.fail(at, "coalesce takes at least 1 argument"),
+            // A type's name is a cast: `int('7')`.
+            (_, 1) if function.is_none() && name.parse::<SqlType>().is_ok() => {
+                args.push(literal(&SqlType::String, Some(&Value::String(name.to_owned())))?);
+                self.scalar("cast", args, at)
+            }
+            _ => self.scalar(name, args, at),
+        }
+    }
+
+    fn scalar(&self, name: &str, args: Vec<Expr>, at: Location) -> Result<Expr> {
+        let call = self.call(name, FunctionKind::Scalar, args, at)?;
+        let (ty, text) = (call.result_type().clone(), call.text.clone());
+        Ok(Expr::new(Node::Call(Box::new(call)), ty, text))
+    }
+
+    pub(super) fn call(
+        &self,
+        name: &str,
+        kind: FunctionKind,
+        args: Vec<Expr>,
+        at: Location,
+    ) -> Result<Call> {
+        let arguments = args.iter().map(|arg| self.argument(arg)).collect::<Result<_>>()?;
+        let mut call = self.bind_function(name, kind, arguments, at)?;
+        call.cheap &= args.iter().all(|arg| arg.is_cheap() || is_folded(arg));
+        call.args = args;
+        Ok(call)
+    }
+
+    fn argument(&self, arg: &Expr) -> Result<Argument> {
+        let value = exec::fold(arg, self.context, self.source);
+        let constant = value.map(|value| Column::from_arrow(&value, &arg.ty, self.context));
+        Ok(Argument { ty: arg.ty.clone(), constant: constant.transpose()?, text: arg.text.clone() })
+    }
+
+    fn bind_function(
+        &self,
+        name: &str,
+        kind: FunctionKind,
+        arguments: Vec<Argument>,
+        at: Location,
+    ) -> Result<Call> {
+        let blame = |error| self.source.blame(at, error);
+        let function = self.registry.get(name).map_err(blame)?;
+        let info = function.info();
+        if info.kind != kind {
+            return self.fail(at, misplaced(name, info.kind, kind));
+        }
+        let bound = function.bind(&arguments, self.context).map_err(blame)?;
+        let plan = &bound.plan;
+        if type_parts(&plan.result_type, MAX_TYPE_DEPTH) > MAX_TYPE_PARTS {
+            let limits =
+                format!("more than {MAX_TYPE_DEPTH} deep or has over {MAX_TYPE_PARTS} parts");
+            return self.fail(at, format!("the type that {name} gives is nested {limits}"));
+        }
+        let shown =
+            arguments.iter().enumerate().map(|(n, arg)| match plan.parameter_types.get(n) {
+                Some(ty) if *ty != arg.ty && name != "cast" => {
+                    format!("cast({} as {ty})", arg.text)
+                }
+                _ => arg.text.clone(),
+            });
+        let text = plan.display.clone().map_or_else(|| spell(name, shown.collect()), shorten);
+        let serial = info.volatile || (kind == FunctionKind::Table && plan.stateful);
+        let converts = arguments.iter().zip(&plan.parameter_types).any(|(arg, ty)| {
+            arg.constant.is_none() && arg.ty != *ty && !(arg.ty.is_numeric() && ty.is_numeric())
+        });
+        let cheap = info.builtin && !converts && CHEAP.split(' ').any(|cheap| cheap == name);
+        Ok(Call { bound, arguments, args: Vec::new(), text, at, serial, cheap })
+    }
+
+    /// `args` holds each WHEN and THEN, and then the ELSE.
+    fn case(
+        &self,
+        form: &str,
+        operand: Option<Expr>,
+        args: Vec<Expr>,
+        at: Location,
+    ) -> Result<Expr> {
+        let (mut whens, mut thens) = (Vec::new(), Vec::new());
+        let mut text = operand.as_ref().map_or("CASE".to_owned(), |of| format!("CASE {}", of.text));
+        let last = args.len() - 1;
+        for (n, arg) in args.into_iter().enumerate() {
+            let word = if n == last { "ELSE" } else { ["WHEN", "THEN"][n % 2] };
+            text += &format!(" {word} {}", arg.text);
+            if word == "WHEN" { whens.push(arg) } else { thens.push(arg) }
+        }
+        let ty = self.common_type(form, thens.iter(), at)?;
+        let otherwise = Box::new(self.convert(thens.remove(whens.len()), &ty, at)?);
+
+        let compared =
+            self.common_type("WHEN", operand.iter().flat_map(|of| whens.iter().chain([of])), at)?;
+        let operand = operand.map(|of| self.convert(of, &compared, at)).transpose()?;
+        let arms = whens.into_iter().zip(thens).map(|(when, then)| {
+            let then = self.convert(then, &ty, at)?;
+            if operand.is_none() {
+                return Ok(Arm { when: self.condition(form, when, at)?, equals: None, then });
+            }
+            let arguments = vec![Argument::column(compared.clone()); 2];
+            let equals = self.bind_function("=", FunctionKind::Scalar, arguments, at)?;
+            Ok(Arm { when: self.convert(when, &compared, at)?, equals: Some(equals), then })
+        });
+        let arms = arms.collect::<Result<_>>()?;
+        Ok(Expr::new(
+            Node::Case { operand: operand.map(Box::new), arms, otherwise },
+            ty,
+            text + " END",
+        ))
+    }
+
+    fn common_type<'e>(
+        &self,
+        form: &str,
+        mut exprs: impl Iterator<Item = &'e Expr>,
+        at: Location,
+    ) -> Result<SqlType> {
+        exprs.try_fold(SqlType::Void, |common, Expr { ty, .. }| match common.common(ty) {
+            Some(common) => Ok(common),
+            None => self.fail(at, format!("{form} cannot mix the types {common} and {ty}")),
+        })
+    }
+
+    pub(super) fn condition(&self, form: &str, expr: Expr, at: Location) -> Result<Expr> {
+        match &expr.ty {
+            SqlType::Boolean | SqlType::Void => self.convert(expr, &SqlType::Boolean, at),
+            ty => self.fail(at, format!("{form} needs a boolean, but {} is {ty}", expr.text)),
+        }
+    }
+
+    pub(super) fn convert(&self, expr: Expr, to: &SqlType, at: Location) -> Result<Expr> {
+        if expr.ty == *to {
+            return Ok(expr);
+        }
+        let Some(conversion) = Conversion::new(&expr.ty, to, self.context) else {
+            return self.fail(at, format!("cannot convert {} to {to}", expr.ty));
+        };
+        let text = format!("cast({} as {to})", expr.text);
+        Ok(Expr::new(Node::Convert(Box::new(expr), conversion), to.clone(), text))
+    }
+}
+
+fn is_folded(expr: &Expr) -> bool {
+    expr.constant.as_ref().is_some_and(|value| matches!(value.get(), Some(Some(_))))
+}
+
+fn literal(ty: &SqlType, value: Option<&Value>) -> Result<Expr> {
+    let mut column = Column::from_values(ty, [value])?;
+    let mut text = String::new();
+    text::write_value(column.get(0), ty, &mut text);
+    let text = match ty {
+        SqlType::String => format!("'{}'", shorten(text).escape_debug()),
+        SqlType::Date | SqlType::Timestamp => format!("{ty} '{text}'"),
+        _ => text,
+    };
+    Ok(Expr::new(Node::Literal(column.take_arrow()), ty.clone(), text))
+}
+
+/// A call as SQL spells it.
+fn spell(name: &str, args: Vec<String>) -> String {
+    let symbol = !name.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    shorten(match (name, &args[..]) {
+        ("cast", [value, ty]) => format!("cast({value} as {})", ty.trim_matches('\'')),
+        ("index", [of, index]) => format!("{of}[{index}]"),
+        (_, [_, _, ..]) if symbol || matches!(name, "and" | "or" | "div" | "like" | "rlike") => {
+            format!("({})", args.join(&format!(" {name} ")))
+        }
+        _ => format!("{name}({})", args.join(", ")),
+    })
+}
+
+fn misplaced(name: &str, is: FunctionKind, wanted: FunctionKind) -> String {
+    match (is, wanted) {
+        (_, FunctionKind::Table) => format!("LATERAL VIEW needs a table function, not {name}"),
+        (FunctionKind::Table, _) => format!(
+            "the table function {name} must stand alone in the select list, or in a LATERAL VIEW"
+        ),
+        _ => format!(
+            "the aggregate {name} may stand only in the select list, HAVING and ORDER BY, and not \
+             inside another aggregate"
+        ),
+    }
+}
+
+/// The number of types within `ty`, or the greatest number if they go deeper than `depth`.
+fn type_parts(ty: &SqlType, depth: usize) -> usize {
+    let inner: Vec<&SqlType> = match ty {
+        SqlType::Array(item) => vec![item],
+        SqlType::Map(key, value) => vec![key, value],
+        SqlType::Struct(fields) => fields.iter().map(|(_, ty)| ty).collect(),
+        SqlType::Union(alternatives) => alternatives.iter().collect(),
+        _ => return 1,
+    };
+    let Some(depth) = depth.checked_sub(1) else { return usize::MAX };
+    inner.into_iter().fold(1, |parts, ty| parts.saturating_add(type_parts(ty, depth)))
+}

@@ -1,0 +1,113 @@
+//! EXPLAIN: a line for each step, in the order that rows pass, and under it the overloads chosen.
+
+use udfkit_core::SqlType;
+
+use super::{Call, Expr, Input, Key, Node, Pipeline, Step};
+
+impl Pipeline {
+    pub fn explain(&self) -> Vec<String> {
+        let mut names: Vec<String> =
+            self.input_columns.iter().map(|(name, _)| name.clone()).collect();
+        let mut lines = match &self.input {
+            Input::Nothing => vec!["One row".to_owned()],
+            Input::Table { name, projection, .. } => {
+                vec![format!("Scan {name} ({})", list(projection.iter().map(|&c| &names[c])))]
+            }
+            Input::UnionAll(parts) => {
+                let parts = parts.iter().flat_map(|part| part.explain().into_iter().enumerate());
+                let parts =
+                    parts.map(|(n, line)| format!("{} {line}", if n == 0 { '-' } else { ' ' }));
+                ["Union all".to_owned()].into_iter().chain(parts).collect()
+            }
+        };
+        for stage in &self.stages {
+            let key = |key: &Key| &names[key.column];
+            match &stage.step {
+                Step::Compute(exprs) => {
+                    for expr in exprs {
+                        if stage.needed[names.len()] {
+                            lines.push(format!("Compute {}: {}", expr.text, expr.ty));
+                            overloads(expr, &mut lines);
+                        }
+                        names.push(expr.text.clone());
+                    }
+                }
+                Step::Filter(predicate) => {
+                    lines.push(format!("Filter {}", predicate.text));
+                    overloads(predicate, &mut lines);
+                }
+                Step::Select(columns) => {
+                    names = columns.iter().map(|&column| names[column].clone()).collect();
+                }
+                Step::Lateral { call, outer, .. } => {
+                    let outer = if *outer { "outer " } else { "" };
+                    lines.push(format!("Lateral view {outer}{}", call.text));
+                    call_overloads(call, &mut lines);
+                    if let SqlType::Struct(columns) = call.result_type() {
+                        names.extend(columns.iter().map(|(name, _)| name.clone()));
+                    }
+                }
+                Step::Aggregate { keys, calls } => {
+                    let by = if keys.is_empty() { "" } else { " by " };
+                    let (results, keys_text) =
+                        (list(calls.iter().map(|c| &c.text)), list(keys.iter().map(key)));
+                    lines.push(format!("Aggregate ({results}){by}{keys_text}"));
+                    calls.iter().for_each(|call| call_overloads(call, &mut lines));
+                    names = keys
+                        .iter()
+                        .map(key)
+                        .chain(calls.iter().map(|c| &c.text))
+                        .cloned()
+                        .collect();
+                }
+                Step::Distinct(keys) => {
+                    lines.push(format!("Distinct {}", list(keys.iter().map(key))))
+                }
+                Step::Sort { keys, wanted } => {
+                    let keys = keys.iter().map(|(by, direction)| {
+                        let order = if direction.descending { " DESC" } else { "" };
+                        let nulls = match (direction.descending, direction.nulls_last) {
+                            (false, true) => " NULLS LAST",
+                            (true, false) => " NULLS FIRST",
+                            _ => "",
+                        };
+                        format!("{}{order}{nulls}", key(by))
+                    });
+                    let top = wanted.map(|rows| format!("the first {rows} ")).unwrap_or_default();
+                    lines.push(format!("Sort {top}by {}", list(keys)));
+                }
+                Step::Limit(limit) if limit.offset == 0 => {
+                    lines.push(format!("Limit {}", limit.count))
+                }
+                Step::Limit(limit) => {
+                    lines.push(format!("Limit {} after {}", limit.count, limit.offset))
+                }
+            }
+        }
+        let columns = self.columns.iter().map(|(name, ty)| format!("{name} {ty}"));
+        lines.push(format!("Output {}", list(columns)));
+        lines
+    }
+}
+
+fn list(items: impl Iterator<Item = impl ToString>) -> String {
+    items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+fn overloads(expr: &Expr, lines: &mut Vec<String>) {
+    match &expr.node {
+        Node::Call(call) => call_overloads(call, lines),
+        _ => expr.children().into_iter().for_each(|child| overloads(child, lines)),
+    }
+}
+
+fn call_overloads(call: &Call, lines: &mut Vec<String>) {
+    call.args.iter().for_each(|arg| overloads(arg, lines));
+    let plan = &call.bound.plan;
+    lines.push(format!("  {} uses {}", call.text, plan.signature));
+    for (argument, ty) in call.arguments.iter().zip(&plan.parameter_types) {
+        if argument.ty != *ty {
+            lines.push(format!("    converts {} from {} to {ty}", argument.text, argument.ty));
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Tells statements apart, and reads those that are not queries.
+
+use sqlparser::parser::Parser;
+use sqlparser::tokenizer::Token;
+use udfkit_core::{Result, SqlType};
+
+use super::ast::Statement;
+use super::{Cursor, Parsed, dialect, query, unsupported};
+use crate::table::{Definition, RowFormat};
+
+/// The first words of the statements whose text is not SQL.
+const COMMANDS: [&str; 4] = ["SET", "ADD", "DELETE", "LIST"];
+
+/// The first words of the statements that Hive has, to tell them from misspellings.
+const STATEMENTS: &str = "ABORT ADD ALTER ANALYZE COMMIT CREATE DELETE DFS DROP EXPORT GRANT \
+    IMPORT INSERT LIST LOAD LOCK MERGE MSCK RELOAD RESET REVOKE ROLLBACK SHOW SOURCE START \
+    TRUNCATE UNLOCK UPDATE USE VALUES";
+
+/// The command that `text` starts with, and the text after it.
+fn split_command(text: &str) -> Option<(&'static str, &str)> {
+    COMMANDS.into_iter().find_map(|command| {
+        let (word, rest) = text.split_at_checked(command.len())?;
+        let ends = !rest.starts_with(|c: char| !c.is_whitespace() && c != ';');
+        (ends && word.eq_ignore_ascii_case(command)).then_some((command, rest))
+    })
+}
+
+pub(super) fn is_command(text: &str) -> bool {
+    split_command(text).is_some()
+}
+
+/// Reads a statement that takes the rest of its text as it is.
+pub(super) fn command(text: &str) -> Option<Result<Statement>> {
+    match split_command(text.trim())? {
+        ("SET", rest) => Some(set(rest.trim())),
+        _ => None,
+    }
+}
+
+fn set(text: &str) -> Result<Statement> {
+    let (key, value) = text.split_once('=').map_or((text, None), |(k, v)| (k.trim(), Some(v)));
+    match value {
+        _ if key.contains(char::is_whitespace) => {
+            Err("syntax error: expected SET key=value".into())
+        }
+        Some(_) if key.is_empty() => Err("syntax error: expected a key before `=`".into()),
+        Some(value) => Ok(Statement::Set { key: key.to_owned(), value: value.trim().to_owned() }),
+        None => Ok(Statement::ShowSettings((!key.is_empty()).then(|| key.to_owned()))),
+    }
+}
+
+pub(super) fn parse(parser: &mut Parser) -> Parsed<Statement> {
+    if query::comes_next(parser) {
+        query::parse(parser).map(Statement::Query)
+    } else if parser.eat("EXPLAIN") {
+        parser.refuse(&["EXTENDED", "FORMATTED", "DEPENDENCY", "AUTHORIZATION", "ANALYZE"])?;
+        query::parse(parser).map(Statement::Explain)
+    } else if parser.eat("DESCRIBE") || parser.eat("DESC") {
+        describe(parser)
+    } else if parser.eat("SHOW FUNCTIONS") {
+        pattern(parser).map(Statement::ShowFunctions)
+    } else if parser.eat("SHOW TABLES") {
+        pattern(parser).map(Statement::ShowTables)
+    } else if ["TABLE", "EXTERNAL TABLE", "TEMPORARY TABLE", "TEMPORARY EXTERNAL TABLE"]
+        .iter()
+        .any(|table| parser.eat(&format!("CREATE {table}")))
+    {
+        create_table(parser)
+    } else if parser.eat("DROP TABLE") {
+        // As in Hive, dropping a table that is not there is no error. No file is ever deleted.
+        parser.eat("IF EXISTS");
+        let name = parser.table_name()?;
+        parser.eat("PURGE");
+        Ok(Statement::DropTable(name))
+    } else if parser.eat("LOAD DATA") {
+        load_data(parser)
+    } else {
+        refuse(parser)
+    }
+}
+
+fn refuse(parser: &Parser) -> Parsed<Statement> {
+    let Some(first) = STATEMENTS.split(' ').find(|word| parser.sees(word)) else {
+        return parser.expected_ref("a statement, such as SELECT", parser.peek_token_ref());
+    };
+    let word = |n| parser.peek_nth_token_ref(n).to_string().to_uppercase();
+    let name = match (first, word(1)) {
+        ("CREATE" | "DROP", second) if second == "TEMPORARY" => {
+            format!("{first} {second} {}", word(2))
+        }
+        ("ADD" | "ALTER" | "CREATE" | "DROP" | "LOAD" | "SHOW", second) if second != "EOF" => {
+            format!("{first} {second}")
+        }
+        _ => first.to_owned(),
+    };
+    unsupported(parser.here(), name)
+}
+
+fn describe(parser: &mut Parser) -> Parsed<Statement> {
+    let more = parser.peek_nth_token_ref(1).token != Token::EOF;
+    if parser.eat("FUNCTION") {
+        let extended = parser.eat("EXTENDED");
+        let found = parser.next_token();
+        let name = match found.token {
+            Token::EOF => return parser.expected("a function's name", found),
+            Token::Word(word) => word.value,
+            Token::SingleQuotedString(name) => name,
+            operator => operator.to_string(),
+        };
+        Ok(Statement::DescribeFunction { name, extended })
+    } else if (more && parser.eat("QUERY")) || query::comes_next(parser) {
+        query::parse(parser).map(Statement::DescribeQuery)
+    } else {
+        if more {
+            parser.refuse(&["EXTENDED", "FORMATTED", "DATABASE", "SCHEMA"])?;
+        }
+        parser.table_name().map(Statement::DescribeTable)
+    }
+}
+
+fn pattern(parser: &mut Parser) -> Parsed<Option<String>> {
+    let like = parser.eat("LIKE");
+    match parser.peek_token_ref().token {
+        Token::EOF if !like => Ok(None),
+        Token::Word(_) => parser.name().map(Some),
+        _ => parser.string().map(Some),
+    }
+}
+
+fn load_data(parser: &mut Parser) -> Parsed<Statement> {
+    // Every path is local.
+    parser.eat("LOCAL");
+    parser.expect("INPATH")?;
+    let path = parser.string()?;
+    let overwrite = parser.eat("OVERWRITE");
+    parser.expect("INTO TABLE")?;
+    let table = parser.table_name()?;
+    parser.refuse(&["PARTITION"])?;
+    Ok(Statement::LoadData { path, table, overwrite })
+}
+
+fn create_table(parser: &mut Parser) -> Parsed<Statement> {
+    let refuse_unsupported = |parser: &Parser| {
+        if parser.sees("AS") || parser.sees("LIKE") {
+            let word = parser.peek_token_ref().to_string().to_uppercase();
+            return unsupported(parser.here(), format_args!("CREATE TABLE … {word}"));
+        }
+        parser.refuse(&["PARTITIONED BY", "CLUSTERED BY", "SKEWED BY", "STORED BY", "USING"])
+    };
+    let if_not_exists = parser.eat("IF NOT EXISTS");
+    let name = parser.table_name()?;
+    refuse_unsupported(parser)?;
+    let columns = match parser.peek_token_ref().token {
+        Token::LParen => parser.in_parentheses(|parser| parser.parse_comma_separated(column))?,
+        _ => Vec::new(),
+    };
+    string_after(parser, "COMMENT")?;
+    refuse_unsupported(parser)?;
+    let row_format = parser.eat("ROW FORMAT").then(|| row_format(parser)).transpose()?;
+    let stored_as = parser.eat("STORED AS").then(|| file_format(parser)).transpose()?;
+    let location = string_after(parser, "LOCATION")?;
+    let properties = properties(parser, "TBLPROPERTIES")?;
+    refuse_unsupported(parser)?;
+    if columns.is_empty() {
+        return parser.expected_ref("the table's columns after its name", parser.peek_token_ref());
+    }
+    let definition = Definition { name, columns, row_format, stored_as, location, properties };
+    Ok(Statement::CreateTable { definition: Box::new(definition), if_not_exists })
+}
+
+fn column(parser: &mut Parser) -> Parsed<(String, SqlType)> {
+    parser.refuse(&["PRIMARY KEY", "FOREIGN KEY", "CONSTRAINT"])?;
+    let column = (parser.name()?, dialect::sql_type(parser)?);
+    parser.refuse(&["NOT NULL", "PRIMARY KEY", "UNIQUE", "DEFAULT", "CHECK"])?;
+    string_after(parser, "COMMENT")?;
+    Ok(column)
+}
+
+fn row_format(parser: &mut Parser) -> Parsed<RowFormat> {
+    if let Some(class) = string_after(parser, "SERDE")? {
+        let properties = properties(parser, "WITH SERDEPROPERTIES")?;
+        return Ok(RowFormat::Serde { class, properties });
+    }
+    parser.expect("DELIMITED")?;
+    Ok(RowFormat::Delimited {
+        fields: string_after(parser, "FIELDS TERMINATED BY")?,
+        escape: string_after(parser, "ESCAPED BY")?,
+        items: string_after(parser, "COLLECTION ITEMS TERMINATED BY")?,
+        keys: string_after(parser, "MAP KEYS TERMINATED BY")?,
+        lines: string_after(parser, "LINES TERMINATED BY")?,
+        null: string_after(parser, "NULL DEFINED AS")?,
+    })
+}
+
+fn file_format(parser: &mut Parser) -> Parsed<String> {
+    parser.refuse(&["INPUTFORMAT"])?;
+    Ok(parser.name()?.to_uppercase())
+}
+
+fn string_after(parser: &mut Parser, words: &str) -> Parsed<Option<String>> {
+    parser.eat(words).then(|| parser.string()).transpose()
+}
+
+fn properties(parser: &mut Parser, words: &str) -> Parsed<Vec<(String, String)>> {
+    if !parser.eat(words) {
+        return Ok(Vec::new());
+    }
+    parser.in_parentheses(|parser| {
+        parser.parse_comma_separated(|parser| {
+            let key = parser.string()?;
+            parser.expect_token(&Token::Eq)?;
+            Ok((key, parser.string()?))
+        })
+    })
+}
