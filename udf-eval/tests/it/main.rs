@@ -1,0 +1,11 @@
+//! The evaluator's tests.
+
+extern crate udfkit_core as udfkit;
+
+mod expressions;
+mod functions;
+mod limits;
+mod queries;
+mod statements;
+mod support;
+mod threads;
