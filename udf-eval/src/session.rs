@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use arrow_array::RecordBatch;
-use udfkit_core::{Context, Registry, Result};
+use udfkit_core::{Context, Registry, Result, SqlType};
 
 use crate::exec::Job;
 use crate::plan::{Pipeline, Planner, Tables, find_table};
@@ -76,6 +76,22 @@ impl Session {
         let table = table.map_err(|error| error.context(format!("table `{name}`")))?;
         self.tables.insert(name.to_lowercase(), Arc::new(table));
         Ok(())
+    }
+
+    /// Each table's name, and the name and type of each of its columns.
+    pub fn tables(&self) -> impl Iterator<Item = (&str, &[(String, SqlType)])> {
+        self.tables.iter().map(|(name, table)| (name.as_str(), table.columns()))
+    }
+
+    /// Whether a `;` has ended every statement of a script, so that a prompt may run it.
+    ///
+    /// ```
+    /// use udfkit_eval::Session;
+    ///
+    /// assert!(Session::is_complete("SELECT 1; -- one") && !Session::is_complete("SELECT ';"));
+    /// ```
+    pub fn is_complete(script: &str) -> bool {
+        sql::split(&format!("{script}\n?")).count() > sql::split(script).count()
     }
 
     /// Changes a setting, as `SET key=value` does. A bad value fails the next query.

@@ -66,11 +66,27 @@ impl RowStream {
         self.ready.columns()
     }
 
+    /// The value that a setting had when the query started.
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        self.running.as_ref()?.job.context.config.get(key).map(String::as_str)
+    }
+
+    /// Waits for at least `count` more rows. There are fewer only at the end.
+    pub fn next_rows(&mut self, count: usize) -> Result<Rows> {
+        let mut all = self.ready.take();
+        let mut length = all.len();
+        while length < count
+            && let Some(rows) = self.next().transpose()?
+        {
+            length += rows.len();
+            all.append(rows);
+        }
+        Ok(all)
+    }
+
     /// Waits for all the remaining rows.
     pub fn into_rows(mut self) -> Result<Rows> {
-        let mut all = self.ready.take();
-        self.try_for_each(|rows| rows.map(|rows| all.append(rows)))?;
-        Ok(all)
+        self.next_rows(usize::MAX)
     }
 
     /// The rows as Arrow batches of one schema, with timestamps in nanoseconds.

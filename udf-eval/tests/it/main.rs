@@ -3,6 +3,7 @@
 extern crate udfkit_core as udfkit;
 
 mod expressions;
+mod files;
 mod functions;
 mod limits;
 mod queries;

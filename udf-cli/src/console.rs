@@ -1,0 +1,97 @@
+//! Results on standard output, errors on standard error, and Ctrl-C.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::exit;
+use std::time::Instant;
+
+use udfkit_core::{Error, Result};
+use udfkit_eval::{Monitor, RowStream};
+
+use crate::progress::Progress;
+
+/// A table's widths need all its rows, so a long result is shown as several tables.
+const TABLE_ROWS: usize = 10_000;
+/// What a shell reports for a command that SIGINT ended.
+const INTERRUPTED: i32 = 130;
+
+pub struct Console {
+    progress: Progress,
+    shows_timings: bool,
+}
+
+impl Console {
+    /// At the prompt, Ctrl-C cancels the query, and a second one ends a function that never
+    /// returns. Elsewhere the first one ends the program.
+    pub fn open(monitor: Monitor, is_interactive: bool, is_silent: bool) -> Result<Self> {
+        let progress = Progress::new(monitor.clone(), !is_silent && io::stderr().is_terminal());
+        let interrupted = progress.clone();
+        ctrlc::set_handler(move || {
+            if !is_interactive || monitor.is_cancelled() {
+                interrupted.abandon();
+                report(&Error::new("the query was cancelled"));
+                exit(INTERRUPTED);
+            }
+            monitor.cancel();
+        })?;
+        Ok(Self { progress, shows_timings: is_interactive && !is_silent })
+    }
+
+    pub fn show(&self, stream: RowStream) -> Result<()> {
+        let started = Instant::now();
+        self.progress.start();
+        let shown =
+            if io::stdout().is_terminal() { self.tables(stream) } else { self.text(stream) };
+        self.progress.stop();
+        let count = shown?;
+        if self.shows_timings {
+            let rows = if count == 1 { "row" } else { "rows" };
+            eprintln!("{count} {rows} in {:.3} s", started.elapsed().as_secs_f64());
+        }
+        Ok(())
+    }
+
+    fn tables(&self, mut stream: RowStream) -> Result<usize> {
+        let mut count = 0;
+        loop {
+            let rows = stream.next_rows(TABLE_ROWS)?;
+            if count == 0 || !rows.is_empty() {
+                self.print(&format!("{rows}\n"))?;
+            }
+            count += rows.len();
+            if rows.len() < TABLE_ROWS {
+                return Ok(count);
+            }
+        }
+    }
+
+    fn text(&self, stream: RowStream) -> Result<usize> {
+        if stream.setting("hive.cli.print.header").is_some_and(|on| on.eq_ignore_ascii_case("true"))
+        {
+            let names: Vec<_> = stream.columns().iter().map(|(name, _)| name.as_str()).collect();
+            self.print(&(names.join("\t") + "\n"))?;
+        }
+        stream
+            .map(|rows| rows.and_then(|rows| self.print(&rows.to_hive_text()).map(|()| rows.len())))
+            .sum()
+    }
+
+    fn print(&self, text: &str) -> Result<()> {
+        self.progress.hidden(|| print(text))
+    }
+}
+
+/// Writes to standard output. When its reader has gone, as `head` does, the program ends quietly.
+pub fn print(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => exit(0),
+        outcome => outcome.map_err(|cause| Error::new(format!("cannot write the result: {cause}"))),
+    }
+}
+
+/// The person at the command line may see the failing row; a cluster's log may not.
+pub fn report(error: &Error) {
+    let row = error.row_values().map(|values| format!("\nrow: {values}")).unwrap_or_default();
+    // With standard error closed, the exit status is all that is left to say.
+    writeln!(io::stderr(), "error: {error}{row}").ok();
+}

@@ -1,0 +1,56 @@
+//! The `udfkit` command. Each subcommand has a file of its own.
+
+#![forbid(unsafe_code)]
+
+mod console;
+mod progress;
+mod prompt;
+mod query;
+mod setup;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use udfkit_core::Result;
+
+/// Runs HiveQL on local files, with Hive's functions and your own.
+///
+/// With neither -e nor -f, it reads statements from standard input, or prompts for them.
+#[derive(Parser)]
+#[command(name = "udfkit", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    query: query::Query,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Cli {
+    fn run(self) -> Result<()> {
+        match self.command {
+            None => self.query.run(),
+        }
+    }
+}
+
+/// Hive takes these with one dash too, which would otherwise read as `-h`.
+fn with_two_dashes(argument: OsString) -> OsString {
+    match argument.to_str() {
+        Some(flag @ ("-hiveconf" | "-hivevar")) => format!("-{flag}").into(),
+        _ => argument,
+    }
+}
+
+fn main() -> ExitCode {
+    match Cli::parse_from(std::env::args_os().map(with_two_dashes)).run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::report(&error);
+            ExitCode::FAILURE
+        }
+    }
+}

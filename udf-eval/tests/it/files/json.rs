@@ -1,0 +1,60 @@
+//! STORED AS JSONFILE.
+
+use super::{ALL, Fixture, LENIENT};
+
+fn json(columns: &str, content: &str) -> Fixture {
+    Fixture::new(&format!("({columns}) STORED AS JSONFILE"), content)
+}
+
+#[test]
+fn keys_match_in_any_case_and_order() {
+    let lines = "\u{feff}{\"ID\":1,\"s\":{\"Y\":\"é\\u00e9\",\"x\":2},\"other\":[{}]}\r\n\r\n{\"s\":null}\n{\"id\":\"3\"}";
+    json("id BIGINT, s STRUCT<x:INT,y:STRING>", lines)
+        .gives(ALL, &[r#"1 | {"x":2,"y":"éé"}"#, "NULL | NULL", "3 | NULL"])
+        .gives("SELECT count(*) FROM t", &["3"]);
+}
+
+#[test]
+fn reads_collections_and_exact_values() {
+    let columns = "a ARRAY<INT>, m MAP<INT,STRING>, d DECIMAL(22,2), ts TIMESTAMP, b BOOLEAN";
+    let line = r#"{"a":[1,null],"m":{"1":"x","2":5,"1":"y"},"d":12345678901234567890.12,"ts":"2020-01-02T03:04:05","b":true}"#;
+    json(columns, line).gives(
+        ALL,
+        &[r#"[1,null] | {1:"y",2:"5"} | 12345678901234567890.12 | 2020-01-02 03:04:05 | true"#],
+    );
+}
+
+#[test]
+fn a_value_that_does_not_fit_is_refused() {
+    json("n INT", "{\"n\":1}\n\n{\"n\":1.9}\n{\"n\":[]}\n")
+        .refuses(ALL, &["line 3, column 1 (n)", "not a valid int"])
+        .gives(LENIENT, &["1", "1", "NULL"]);
+    json("n INT", "{\"n\":{}}").refuses(ALL, &["an object cannot be read as int"]);
+}
+
+#[test]
+fn a_line_must_be_one_object() {
+    for (content, part) in [
+        ("[{\"n\":1}]", "not a JSON object"),
+        ("{\n\"n\":1\n}", "does not end on its line"),
+        ("{\"n\":1}{\"n\":2}", "more than one"),
+        ("{'n':1}", "not valid JSON"),
+    ] {
+        json("n INT", content).refuses(ALL, &["line 1", part]);
+    }
+}
+
+#[test]
+fn a_misnamed_column_is_not_all_nulls() {
+    json("id INT, first_name STRING", r#"{"id":1,"firstName":"a"}"#).refuses(ALL, &["`firstName`"]);
+    json("n INT", r#"{"rows":[{"n":1}]}"#).refuses(ALL, &["matched by name"]);
+    json("id INT, note STRING", r#"{"id":1,"city":"a"}"#).gives(ALL, &["1 | NULL"]);
+}
+
+#[test]
+fn deep_nesting_needs_no_stack() {
+    let deep = "[".repeat(100_000) + &"]".repeat(100_000);
+    json("n INT, a ARRAY<INT>", &format!("{{\"n\":1,\"a\":{deep}}}"))
+        .gives("SELECT n FROM t", &["1"])
+        .refuses(ALL, &["an array cannot be read as int"]);
+}
