@@ -6,6 +6,7 @@ mod bytes;
 mod export;
 mod import;
 mod lanes;
+mod mask;
 mod nested;
 
 use std::fmt;
