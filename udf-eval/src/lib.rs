@@ -16,6 +16,7 @@ mod exec;
 mod help;
 mod monitor;
 mod plan;
+mod reference;
 mod rows;
 mod session;
 mod settings;
@@ -24,6 +25,7 @@ mod stream;
 mod table;
 
 pub use monitor::Monitor;
+pub use reference::function_reference;
 pub use rows::Rows;
 pub use session::Session;
 pub use stream::RowStream;
