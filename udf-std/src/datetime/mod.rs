@@ -1,0 +1,13 @@
+//! Dates and times.
+
+mod argument;
+mod arithmetic;
+mod calendar;
+mod clock;
+mod parts;
+mod pattern;
+mod trunc;
+mod zone;
+
+pub(crate) use pattern::DatePattern;
+pub(crate) use zone::Zone;

@@ -1,0 +1,111 @@
+//! A number as decimal digits, which is how Java rounds and lays out every number that it formats.
+
+use std::cmp::Ordering;
+
+use udfkit::prelude::*;
+
+/// `mantissa` × 10 ^ `exponent`, without its sign.
+#[derive(Clone, Copy)]
+pub(super) struct Digits {
+    mantissa: u128,
+    exponent: i32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Layout {
+    pub least_whole_digits: usize,
+    pub least_places: usize,
+    /// Digits between commas; 0 for none.
+    pub group: usize,
+    pub always_point: bool,
+}
+
+impl Digits {
+    pub fn of_decimal(number: Decimal) -> Self {
+        Self { mantissa: number.unscaled().unsigned_abs(), exponent: -i32::from(number.scale()) }
+    }
+
+    /// The fewest digits that read back as a finite `number`.
+    pub fn shortest(number: f64) -> Self {
+        Self::parse(zmij::Buffer::new().format_finite(number.abs()))
+    }
+
+    /// Enough digits to tell on which side of a tie a finite `number` lies.
+    pub fn precise(number: f64) -> Self {
+        Self::parse(&format!("{:.37e}", number.abs()))
+    }
+
+    fn parse(text: &str) -> Self {
+        let (number, exponent) = text.split_once('e').unwrap_or((text, "0"));
+        let places = number.find('.').map_or(0, |point| number.len() - point - 1);
+        let digits = number.bytes().filter(u8::is_ascii_digit);
+        Self {
+            mantissa: digits.fold(0, |sum, digit| sum * 10 + u128::from(digit - b'0')),
+            exponent: exponent.parse().unwrap_or(0) - places as i32,
+        }
+    }
+
+    pub fn is_zero(self) -> bool {
+        self.mantissa == 0
+    }
+
+    /// The power of ten of the first digit; 0 for zero.
+    pub fn magnitude(self) -> i32 {
+        self.mantissa.checked_ilog10().map_or(0, |power| power as i32 + self.exponent)
+    }
+
+    /// Multiplies by a power of ten.
+    pub fn shifted(self, power: i32) -> Self {
+        Self { exponent: self.exponent + power, ..self }
+    }
+
+    /// The digits that stay within `places`, and how those dropped compare with a half.
+    fn cut(self, places: i32) -> (Self, Ordering) {
+        let Ok(dropped @ 1..) = u32::try_from(-i64::from(places) - i64::from(self.exponent)) else {
+            return (self, Ordering::Less);
+        };
+        let unit = 10_u128.checked_pow(dropped).unwrap_or(u128::MAX);
+        let kept = Self { mantissa: self.mantissa / unit, exponent: -places };
+        (kept, (self.mantissa - kept.mantissa * unit).cmp(&(unit / 2)))
+    }
+
+    pub fn is_tie(self, places: i32) -> bool {
+        self.cut(places).1.is_eq()
+    }
+
+    pub fn half_up(self, places: i32) -> Self {
+        let (kept, rest) = self.cut(places);
+        Self { mantissa: kept.mantissa + u128::from(rest.is_ge()), ..kept }
+    }
+
+    pub fn half_even(self, places: i32) -> Self {
+        let (kept, rest) = self.cut(places);
+        let is_up = rest.is_gt() || (rest.is_eq() && kept.mantissa % 2 == 1);
+        Self { mantissa: kept.mantissa + u128::from(is_up), ..kept }
+    }
+
+    pub fn write(self, layout: Layout, out: &mut Text) -> Result<()> {
+        let mut buffer = itoa::Buffer::new();
+        let all = buffer.format(self.mantissa);
+        let digits = all.trim_end_matches('0').as_bytes();
+        let before_point =
+            if self.is_zero() { 0 } else { all.len() as isize + self.exponent as isize };
+        let digit = |place: isize| *digits.get(place as usize).unwrap_or(&b'0');
+        let places =
+            layout.least_places.max((digits.len() as isize - before_point).max(0) as usize);
+        let whole = (before_point.max(0) as usize).max(layout.least_whole_digits);
+        let whole = whole.max(usize::from(places == 0));
+        out.reserve(whole + places)?;
+        for left in (0..whole).rev() {
+            out.push_ascii(&[digit(before_point - 1 - left as isize)]);
+            if left > 0 && left.is_multiple_of(layout.group) {
+                out.push_ascii(b",");
+            }
+        }
+        if places > 0 || layout.always_point {
+            out.push_ascii(b".");
+        }
+        (0..places).for_each(|place| out.push_ascii(&[digit(before_point + place as isize)]));
+        Ok(())
+    }
+}

@@ -1,0 +1,7 @@
+//! `LIKE`, and the functions that take a regular expression.
+
+mod dialect;
+mod like;
+mod matching;
+mod regex;
+mod split;

@@ -1,0 +1,185 @@
+//! A Java regular expression, on the cheapest engine that can run it.
+
+use std::ops::Range;
+use std::str::FromStr;
+use std::sync::OnceLock;
+
+use regex_automata::util::primitives::NonMaxUsize;
+use regex_automata::{Input, meta};
+use smallvec::SmallVec;
+use udfkit::prelude::*;
+
+use super::dialect::{Anchors, Translation, translate};
+use crate::string::Needle;
+
+/// The steps back that one search may take before it counts as a runaway.
+const BACKTRACK_LIMIT: usize = 2_000_000;
+
+const TOO_LARGE: &str = "the regular expression is too large, or nests too deeply";
+
+pub(super) struct JavaRegex {
+    translation: Translation,
+    literal: Option<Needle>,
+    /// Runs in time linear in the text, so it cannot run away.
+    linear: Option<meta::Regex>,
+    /// Built on first use where `linear` serves for most texts.
+    backtracking: OnceLock<Result<fancy_regex::Regex, String>>,
+}
+
+/// The engine for one text.
+#[derive(Clone, Copy)]
+pub(super) enum Engine<'a> {
+    Literal(&'a Needle),
+    Linear(&'a meta::Regex),
+    Backtracking(&'a fancy_regex::Regex),
+}
+
+/// The start and end of each group that the caller wants, from group 0.
+pub(super) struct Groups(SmallVec<[Option<NonMaxUsize>; 16]>);
+
+impl FromStr for JavaRegex {
+    type Err = Error;
+
+    fn from_str(pattern: &str) -> Result<Self> {
+        let translation = translate(pattern)?;
+        let literal =
+            translation.literal.as_deref().filter(|text| !text.is_empty()).map(Needle::new);
+        let linear = (literal.is_none() && !translation.backtracks)
+            .then(|| meta::Regex::new(&translation.simple).map_err(|_| TOO_LARGE))
+            .transpose()?;
+        let regex = Self { translation, literal, linear, backtracking: OnceLock::new() };
+        if regex.translation.backtracks {
+            regex.backtracking()?;
+        }
+        Ok(regex)
+    }
+}
+
+impl JavaRegex {
+    pub fn is_empty(&self) -> bool {
+        self.translation.literal.as_deref() == Some("")
+    }
+
+    /// The name of each capturing group from the first, or an empty one.
+    pub fn group_names(&self) -> &[String] {
+        &self.translation.groups
+    }
+
+    #[inline]
+    pub fn engine(&self, text: &str) -> Result<Engine<'_>> {
+        let anchors_agree = || match self.translation.anchors {
+            Anchors::None => true,
+            Anchors::End => !text.ends_with(is_line_end),
+            Anchors::Lines => {
+                text.ends_with(|c| !is_line_end(c))
+                    && !text.contains(|c: char| !c.is_ascii() && is_line_end(c))
+            }
+        };
+        Ok(match (&self.literal, &self.linear) {
+            (Some(needle), _) => Engine::Literal(needle),
+            (_, Some(linear)) if anchors_agree() => Engine::Linear(linear),
+            _ => Engine::Backtracking(self.backtracking()?),
+        })
+    }
+
+    fn backtracking(&self) -> Result<&fancy_regex::Regex> {
+        let build = || {
+            let mut builder = fancy_regex::RegexBuilder::new(&self.translation.exact);
+            let built = builder.backtrack_limit(BACKTRACK_LIMIT).seek(true).build();
+            built.map_err(|error| format!("the regular expression cannot be compiled: {error}"))
+        };
+        self.backtracking.get_or_init(build).as_ref().map_err(Error::new)
+    }
+}
+
+pub(super) fn is_line_end(c: char) -> bool {
+    matches!(c, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+fn runaway(_: fancy_regex::Error) -> Error {
+    Error::new(format!("the regular expression backtracks more than {BACKTRACK_LIMIT} times"))
+}
+
+impl Engine<'_> {
+    #[inline]
+    pub fn is_match(self, text: Str) -> Result<bool> {
+        match self {
+            Self::Literal(needle) => Ok(needle.find(text).is_some()),
+            Self::Linear(regex) => Ok(regex.is_match(text.as_str())),
+            Self::Backtracking(regex) => regex.is_match(text.as_str()).map_err(runaway),
+        }
+    }
+
+    /// The first match that starts at `from` or later.
+    #[inline]
+    pub fn find(self, text: Str, from: usize) -> Result<Option<Range<usize>>> {
+        if from > text.len() {
+            return Ok(None);
+        }
+        Ok(match self {
+            Self::Literal(needle) => needle
+                .find(text.slice(from..))
+                .map(|at| from + at..from + at + needle.as_str().len()),
+            Self::Linear(regex) => {
+                regex.find(Input::new(text.as_str()).range(from..)).map(|at| at.range())
+            }
+            Self::Backtracking(regex) => {
+                regex.find_from_pos(text.as_str(), from).map_err(runaway)?.map(|at| at.range())
+            }
+        })
+    }
+
+    /// As `find`, and fills `groups`.
+    #[inline]
+    pub fn capture(
+        self,
+        text: Str,
+        from: usize,
+        groups: &mut Groups,
+    ) -> Result<Option<Range<usize>>> {
+        let is_plain = groups.0.len() == 2 || from > text.len();
+        match self {
+            Self::Linear(regex) if !is_plain => {
+                let found =
+                    regex.search_slots(&Input::new(text.as_str()).range(from..), &mut groups.0);
+                Ok(found.and_then(|_| groups.get(0)))
+            }
+            Self::Backtracking(regex) if !is_plain => {
+                let found = regex.captures_from_pos(text.as_str(), from).map_err(runaway)?;
+                Ok(found.and_then(|captures| {
+                    for group in 0..groups.0.len() / 2 {
+                        groups.set(group, captures.get(group).map(|at| at.range()));
+                    }
+                    groups.get(0)
+                }))
+            }
+            _ => Ok(self.find(text, from)?.inspect(|found| groups.set(0, Some(found.clone())))),
+        }
+    }
+}
+
+/// Where the search goes on after a match: as in Java, one character on if the match was empty.
+#[inline]
+pub(super) fn resume_after(text: &str, found: &Range<usize>) -> usize {
+    let step = || text[found.end..].chars().next().map_or(1, char::len_utf8);
+    found.end + if found.is_empty() { step() } else { 0 }
+}
+
+impl Groups {
+    /// Room for groups 0 to `last`. Fewer groups make a faster search.
+    #[inline]
+    pub fn up_to(last: usize) -> Self {
+        Self(SmallVec::from_elem(None, 2 * last + 2))
+    }
+
+    #[inline]
+    pub fn get(&self, group: usize) -> Option<Range<usize>> {
+        Some(self.0[2 * group]?.get()..self.0[2 * group + 1]?.get())
+    }
+
+    #[inline]
+    fn set(&mut self, group: usize, found: Option<Range<usize>>) {
+        self.0[2 * group] = found.as_ref().and_then(|at| NonMaxUsize::new(at.start));
+        self.0[2 * group + 1] = found.and_then(|at| NonMaxUsize::new(at.end));
+    }
+}

@@ -1,0 +1,15 @@
+//! Strings. Lengths and positions count characters, from 1.
+
+mod case;
+mod concat;
+mod measure;
+mod needle;
+mod pad;
+mod rewrite;
+mod search;
+mod similarity;
+mod slice;
+
+pub(crate) use needle::Needle;
+pub(crate) use pad::push_repeated;
+pub(crate) use slice::take_chars;

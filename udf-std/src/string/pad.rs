@@ -1,0 +1,103 @@
+//! Repetition and padding.
+
+use udfkit::prelude::*;
+
+use super::measure::char_count;
+use super::take_chars;
+use crate::textual::primitives_as;
+
+/// Refuses a result that is too large before writing any of it.
+#[inline]
+pub(crate) fn push_repeated(text: &str, times: usize, out: &mut Text) -> Result<()> {
+    out.reserve(text.len().saturating_mul(times))?;
+    match *text.as_bytes() {
+        [] => {}
+        [byte] => {
+            // Whole blocks, cut afterwards, need no branch on the exact length.
+            let end = out.len() + times;
+            (0..=times / 64).for_each(|_| out.push_ascii(&[byte; 64]));
+            out.truncate(end);
+        }
+        _ => (0..times).for_each(|_| out.push_str(text)),
+    }
+    Ok(())
+}
+
+/// A string, so many times.
+///
+/// ```sql
+/// SELECT repeat('ab', 3);
+/// -- ababab
+/// ```
+#[udf]
+fn repeat(text: &str, times: i32, out: &mut Text) -> Result<()> {
+    push_repeated(text, times.max(0) as usize, out)
+}
+
+/// So many spaces.
+///
+/// ```sql
+/// SELECT concat('[', space(3), ']');
+/// -- [   ]
+/// ```
+#[udf]
+fn space(count: i32, out: &mut Text) -> Result<()> {
+    repeat(" ", count, out)
+}
+
+fn texts_around_length(call: &Call) -> Result<Vec<SqlType>> {
+    Ok(primitives_as(call, |place| (place != 1).then_some(SqlType::String)))
+}
+
+/// A string cut to a length, or filled to it on the left. NULL if the filler is empty.
+///
+/// ```sql
+/// SELECT lpad('7', 3, '0');
+/// -- 007
+/// ```
+#[udf(argument_types = texts_around_length)]
+fn lpad(text: Str, length: i32, filler: Str, out: &mut Text) -> Result<Option<()>> {
+    let Some((kept, missing)) = fit(text, length, filler)? else { return Ok(None) };
+    fill(filler, missing, out)?;
+    out.push_text(kept);
+    Ok(Some(()))
+}
+
+/// A string cut to a length, or filled to it on the right. NULL if the filler is empty.
+///
+/// ```sql
+/// SELECT rpad('hi', 5, 'ab');
+/// -- hiaba
+/// ```
+#[udf(argument_types = texts_around_length)]
+fn rpad(text: Str, length: i32, filler: Str, out: &mut Text) -> Result<Option<()>> {
+    let Some((kept, missing)) = fit(text, length, filler)? else { return Ok(None) };
+    out.push_text(kept);
+    fill(filler, missing, out).map(Some)
+}
+
+/// What stays of `text`, and how many characters are missing.
+#[inline(always)]
+fn fit<'a>(text: Str<'a>, length: i32, filler: Str) -> Result<Option<(Str<'a>, usize)>> {
+    if filler.is_empty() {
+        return Ok(None);
+    }
+    let length = usize::try_from(length).map_err(|_| "the length is negative")?;
+    let kept = if text.is_ascii() {
+        text.slice(..text.len().min(length))
+    } else {
+        take_chars(text, length)
+    };
+    Ok(Some((kept, length - char_count(kept))))
+}
+
+#[inline(always)]
+fn fill(filler: Str, count: usize, out: &mut Text) -> Result<()> {
+    if filler.len() == 1 {
+        return push_repeated(&filler, count, out);
+    }
+    let period = char_count(filler);
+    push_repeated(&filler, count / period, out)?;
+    out.push_text(take_chars(filler, count % period));
+    Ok(())
+}

@@ -1,0 +1,144 @@
+//! Functions that return a part of their argument.
+
+use std::ops::Range;
+
+use udfkit::prelude::*;
+
+use super::measure::{char_count, starts_char};
+use super::needle::{find, rfind};
+
+/// A string without the spaces at either end. Tabs and line breaks stay.
+///
+/// ```sql
+/// SELECT concat('[', trim('  a b '), ']');
+/// -- [a b]
+/// ```
+#[udf]
+fn trim(text: Str) -> Str {
+    let kept = unspaced(text);
+    text.slice(kept.start.min(kept.end)..kept.end)
+}
+
+/// A string without the spaces at its start.
+///
+/// ```sql
+/// SELECT concat('[', ltrim('  a b '), ']');
+/// -- [a b ]
+/// ```
+#[udf]
+fn ltrim(text: Str) -> Str {
+    text.slice(unspaced(text).start..)
+}
+
+/// A string without the spaces at its end.
+///
+/// ```sql
+/// SELECT concat('[', rtrim('  a b '), ']');
+/// -- [  a b]
+/// ```
+#[udf]
+fn rtrim(text: Str) -> Str {
+    text.slice(..unspaced(text).end)
+}
+
+/// Where the leading spaces end and the trailing ones begin. If all is space, that is `len..0`.
+#[inline(always)]
+fn unspaced(text: Str) -> Range<usize> {
+    match text.mask(|byte| byte != b' ') {
+        Some(kept) => {
+            text.len().min(kept.trailing_zeros() as usize)..64 - kept.leading_zeros() as usize
+        }
+        None => text.len() - text.trim_start_matches(' ').len()..text.trim_end_matches(' ').len(),
+    }
+}
+
+struct Substr;
+
+/// The characters of a string, or bytes of a binary, from a position on: all, or so many.
+///
+/// A negative position counts from the end, and 0 is the same as 1.
+///
+/// ```sql
+/// SELECT substr('hello', 2, 3), substr('hello', -2);
+/// -- ell	lo
+/// ```
+#[udf(aliases = ["substring"])]
+impl Substr {
+    fn evaluate(text: Str, start: i32) -> Str {
+        substring(text, start, i32::MAX)
+    }
+
+    fn evaluate(text: Str, start: i32, length: i32) -> Str {
+        substring(text, start, length)
+    }
+
+    fn evaluate(data: &[u8], start: i32) -> &[u8] {
+        &data[window(data.len(), start, i32::MAX)]
+    }
+
+    fn evaluate(data: &[u8], start: i32, length: i32) -> &[u8] {
+        &data[window(data.len(), start, length)]
+    }
+}
+
+#[inline(always)]
+fn substring(text: Str, start: i32, length: i32) -> Str {
+    if text.is_ascii() {
+        return text.slice(window(text.len(), start, length));
+    }
+    let count = if start < 0 { char_count(text) } else { text.len() };
+    let chars = window(count, start, length);
+    take_chars(text.slice(take_chars(text, chars.start).len()..), chars.len())
+}
+
+/// A position before the first item or after the last gives nothing.
+#[inline(always)]
+fn window(count: usize, start: i32, length: i32) -> Range<usize> {
+    let distance = start.unsigned_abs() as usize;
+    let from = if start < 0 { count.wrapping_sub(distance) } else { distance.saturating_sub(1) };
+    let from = from.min(count);
+    from..count.min(from + length.max(0) as usize)
+}
+
+/// The first `count` characters, or all.
+#[inline(always)]
+pub(crate) fn take_chars(text: Str, count: usize) -> Str {
+    let end = match text.mask(starts_char) {
+        _ if count >= text.len() => text.len(),
+        Some(starts) => {
+            (0..count).fold(starts, |left, _| left & left.wrapping_sub(1)).trailing_zeros() as usize
+        }
+        None if text.is_ascii() => count,
+        None => text.char_indices().nth(count).map_or(text.len(), |(end, _)| end),
+    };
+    text.slice(..end.min(text.len()))
+}
+
+/// What comes before the nth occurrence of a delimiter; for a negative n, what comes after the nth
+/// from the end.
+///
+/// ```sql
+/// SELECT substring_index('www.apache.org', '.', 2), substring_index('www.apache.org', '.', -1);
+/// -- www.apache	org
+/// ```
+#[udf]
+fn substring_index<'a>(text: Str<'a>, delimiter: &str, count: i32) -> Str<'a> {
+    let (Some(first), Some(last)) = (delimiter.chars().next(), delimiter.chars().next_back())
+    else {
+        return text.slice(..0);
+    };
+    // As in Hive, occurrences may overlap.
+    let (mut part, mut unread) = (0..0, 0..text.len());
+    for _ in 0..count.unsigned_abs() {
+        if count > 0 {
+            let Some(at) = find(text.slice(unread.clone()), delimiter) else { return text };
+            part = 0..unread.start + at;
+            unread.start += at + first.len_utf8();
+        } else {
+            let Some(at) = rfind(text.slice(unread.clone()), delimiter) else { return text };
+            part = at + delimiter.len()..text.len();
+            unread.end = at + delimiter.len() - last.len_utf8();
+        }
+    }
+    text.slice(part)
+}
