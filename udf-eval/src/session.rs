@@ -225,8 +225,13 @@ impl Session {
         let mut context = self.context.clone();
         let now = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis();
         context.config.entry("udfkit.query.start".to_owned()).or_insert(now.to_string());
-        let planner =
-            Planner { registry: &self.registry, tables: &self.tables, context: &context, source };
+        let planner = Planner {
+            registry: &self.registry,
+            tables: &self.tables,
+            context: &context,
+            source,
+            queries: 0.into(),
+        };
         let pipeline = planner.plan(query)?;
         let (source, monitor, abandoned) = (source.clone(), self.monitor(), AtomicBool::new(false));
         Ok((pipeline, Job { context, settings, source, monitor, abandoned }))

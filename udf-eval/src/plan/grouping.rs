@@ -68,7 +68,7 @@ impl Planner<'_> {
         Ok(call)
     }
 
-    fn is_volatile(&self, expr: &Expr) -> bool {
+    pub(super) fn is_volatile(&self, expr: &Expr) -> bool {
         matches!(&expr.kind, Kind::Call { name, .. }
             if self.registry.find(name).is_some_and(|function| function.info().volatile))
     }

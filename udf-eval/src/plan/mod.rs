@@ -1,13 +1,16 @@
 //! The planner: from a query's syntax to a [`Pipeline`] whose functions are all bound.
 
 mod bind;
+mod clauses;
 mod explain;
 mod expr;
+mod from;
 mod grouping;
 mod prune;
 mod scope;
 mod select;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -136,12 +139,13 @@ pub(crate) struct Planner<'a> {
     pub tables: &'a Tables,
     pub context: &'a Context,
     pub source: &'a Source,
+    /// How many SELECTs and lateral views have been planned.
+    pub queries: Cell<usize>,
 }
 
 impl Planner<'_> {
     pub fn plan(&self, query: &Query) -> Result<Pipeline> {
-        let mut pipeline =
-            self.query(query, select::Reader::USER, &mut select::Budget::default())?;
+        let mut pipeline = self.query(query, true)?;
         pipeline.prune(vec![true; pipeline.columns.len()]);
         Ok(pipeline)
     }

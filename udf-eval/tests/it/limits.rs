@@ -35,7 +35,8 @@ fn deep_queries_and_types_are_refused() {
     check_errors(&[
         (&nested("* FROM (SELECT ", "1", ") s", 10_000), "nested more than 100 deep"),
         (&doubling, "over 1000 SELECTs"),
-        (&nested("array(", "x", ")", 101), "nested more than 100 deep"),
+        (&nested("array(", "x", ")", 101), "100 deep"),
+        (&nested("struct(", "x", ")", 101), "100 deep"),
         (
             &format!("SELECT cast(NULL AS {}int{})", "array<".repeat(10_000), ">".repeat(10_000)),
             "deep",

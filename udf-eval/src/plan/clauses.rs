@@ -1,0 +1,116 @@
+//! Resolves the select list, and the clauses that may name its items.
+
+use udfkit_core::{Result, Value};
+
+use super::Planner;
+use super::scope::{NO_ALIASES, Scope};
+use crate::sql::ast::{self, Direction, Expr, Kind, Query};
+
+/// The clauses after WHERE, with their names resolved.
+pub(super) struct Clauses {
+    pub items: Vec<Expr>,
+    pub names: Vec<String>,
+    /// Whether the one item is a table function.
+    pub expands: bool,
+    pub keys: Vec<Expr>,
+    pub having: Option<Expr>,
+    pub order: Vec<(Expr, Direction)>,
+}
+
+impl Clauses {
+    /// The expressions that are computed after grouping.
+    pub fn outputs(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let order = self.order.iter_mut().map(|(key, _)| key);
+        self.items.iter_mut().chain(&mut self.having).chain(order)
+    }
+}
+
+impl Planner<'_> {
+    pub(super) fn clauses(&self, query: &Query, scope: &Scope) -> Result<Clauses> {
+        let (mut items, mut names) = (Vec::new(), Vec::new());
+        for ast::Item { expr, aliases } in &query.items {
+            match (&expr.kind, &aliases[..]) {
+                (Kind::Star(table), []) => {
+                    for column in self.star(table, scope, expr.at)? {
+                        names.extend(column_of(&column).map(|column| scope.name(column).clone()));
+                        items.push(column);
+                    }
+                    continue;
+                }
+                (_, [_, _, ..]) if !self.is_table_function(expr) => {
+                    return self.fail(expr.at, "only a table function takes several aliases");
+                }
+                (_, [name, ..]) | (Kind::Name(name) | Kind::Field(name), []) => {
+                    names.push(name.clone())
+                }
+                (_, []) => names.push(format!("_c{}", items.len())),
+            }
+            items.push(self.resolve(expr, scope, NO_ALIASES)?);
+        }
+        let alias = |name: &str| names.iter().position(|alias| alias == name);
+
+        let mut keys = Vec::new();
+        for key in &query.group_by {
+            let mut key = match self.position(key, items.len())? {
+                Some(position) => position,
+                None => self.resolve(key, scope, &|name, column| {
+                    alias(name).filter(|_| column.is_none())
+                })?,
+            };
+            inline_items(&mut key, &items);
+            keys.push(key);
+        }
+        let is_key =
+            |column| keys.iter().any(|key| column_of(key).is_some_and(|c| Some(c) == column));
+        let unless_key = |name: &str, column| alias(name).filter(|_| !is_key(column));
+        let having = query.having.as_ref().map(|having| self.resolve(having, scope, &unless_key));
+        let having = having.transpose()?;
+
+        // A table function's columns are not known yet.
+        let expands = matches!(&items[..], [only] if self.is_table_function(only));
+        let order = if expands { Vec::new() } else { self.order(query, &names, scope)? };
+        Ok(Clauses { items, names, expands, keys, having, order })
+    }
+
+    /// ORDER BY, over the select list's `names` and the columns in `scope`.
+    pub(super) fn order(
+        &self,
+        query: &Query,
+        names: &[String],
+        scope: &Scope,
+    ) -> Result<Vec<(Expr, Direction)>> {
+        for key in &query.distribute_by {
+            self.order_key(key, names, scope)?;
+        }
+        let resolve =
+            |(key, direction): &(Expr, _)| Ok((self.order_key(key, names, scope)?, *direction));
+        query.order_by.iter().map(resolve).collect()
+    }
+
+    fn order_key(&self, key: &Expr, names: &[String], scope: &Scope) -> Result<Expr> {
+        match self.position(key, names.len())? {
+            Some(position) => Ok(position),
+            None => self.resolve(key, scope, &|name, _| names.iter().position(|n| n == name)),
+        }
+    }
+
+    /// The item that a whole number stands for in GROUP BY and ORDER BY.
+    fn position(&self, key: &Expr, items: usize) -> Result<Option<Expr>> {
+        let Kind::Literal(_, Some(Value::Int(position))) = key.kind else { return Ok(None) };
+        match position as usize {
+            n if (1..=items).contains(&n) => Ok(Some(Expr::leaf(Kind::Item(n - 1), key.at))),
+            n => self.fail(key.at, format!("there is no column {n}: the select list has {items}")),
+        }
+    }
+}
+
+fn column_of(expr: &Expr) -> Option<usize> {
+    if let Kind::Column(column) = expr.kind { Some(column) } else { None }
+}
+
+fn inline_items(expr: &mut Expr, items: &[Expr]) {
+    match expr.kind {
+        Kind::Item(item) => *expr = items[item].clone(),
+        _ => expr.args.iter_mut().for_each(|arg| inline_items(arg, items)),
+    }
+}
