@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod console;
+mod package;
 mod progress;
 mod prompt;
 mod query;
@@ -27,11 +28,14 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Package(package::Package),
+}
 
 impl Cli {
     fn run(self) -> Result<()> {
         match self.command {
+            Some(Command::Package(package)) => package.run(),
             None => self.query.run(),
         }
     }

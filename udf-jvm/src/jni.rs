@@ -1,14 +1,14 @@
 //! All that touches the JVM: the native methods of `Site.java`, and the calls back into it.
 
 use std::ffi::{CStr, CString, c_void};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::{ptr, slice};
 
 use jni_sys::{
     JNI_ERR, JNI_OK, JNI_VERSION_1_6, JNIEnv, JNINativeMethod, JavaVM, jbyteArray, jclass, jint,
     jlong, jmethodID, jobject, jvalue,
 };
-use udfkit_core::{Error, Registry, Result, contain};
+use udfkit_core::{Error, Function, Registry, Result, contain};
 
 use crate::site::{Host, Site};
 use crate::{jar, wire};
@@ -20,6 +20,9 @@ macro_rules! jni {
     };
 }
 
+/// Makes the functions that the library exports.
+type Functions = fn() -> Result<Vec<Arc<dyn Function>>>;
+
 struct Jvm {
     vm: *mut JavaVM,
     /// A global reference, so the class and with it this library are never unloaded.
@@ -27,7 +30,7 @@ struct Jvm {
     fetch: jmethodID,
     emit: jmethodID,
     log: jmethodID,
-    functions: fn() -> Result<Registry>,
+    functions: Functions,
     registry: OnceLock<Registry>,
 }
 
@@ -42,11 +45,7 @@ static JVM: OnceLock<Jvm> = OnceLock::new();
 ///
 /// # Safety
 /// `vm` must be what the JVM passed to `JNI_OnLoad`, on the thread that it did so.
-pub unsafe fn on_load(
-    vm: *mut c_void,
-    crate_name: &str,
-    functions: fn() -> Result<Registry>,
-) -> i32 {
+pub unsafe fn on_load(vm: *mut c_void, crate_name: &str, functions: Functions) -> i32 {
     let vm = vm.cast::<JavaVM>();
     let Ok(class_name) = CString::new(format!("{}/Site", jar::package(crate_name))) else {
         return JNI_ERR;
@@ -159,7 +158,8 @@ impl Host for Caller {
         if let Some(registry) = jvm.registry.get() {
             return Ok(registry);
         }
-        let registry = (jvm.functions)()?;
+        let mut registry = Registry::default();
+        (jvm.functions)()?.into_iter().for_each(|function| registry.insert(function));
         Ok(jvm.registry.get_or_init(|| registry))
     }
 

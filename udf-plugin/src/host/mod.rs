@@ -2,6 +2,7 @@
 
 mod function;
 mod inspect;
+mod jar;
 mod kernels;
 
 use std::collections::BTreeMap;
@@ -23,13 +24,16 @@ use crate::{Library, Manifest};
 static LOADED: Mutex<BTreeMap<(usize, u64), Library>> = Mutex::new(BTreeMap::new());
 
 impl Library {
-    /// Loads a plugin. That runs its code with all the rights of this process: load only what you trust.
+    /// Loads a plugin, or a JAR from `udfkit package`. That runs its code with all the rights of this
+    /// process: load only what you trust.
     ///
     /// A library is never unloaded, as threads and buffers may still point into it. Loading the same
     /// bytes again costs no more memory, and a rebuilt file is a new library.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let loaded = read(path).and_then(|bytes| Self::load_bytes(&bytes));
+        let loaded = read(path).and_then(|bytes| {
+            if jar::is_jar(&bytes) { jar::load(&bytes) } else { Self::load_bytes(&bytes) }
+        });
         loaded.map_err(|error| error.context(format_args!("cannot load {}", path.display())))
     }
 

@@ -1,0 +1,76 @@
+//! Each function's Java class, and the statements that register them. A class is never told its SQL
+//! name, so each function needs its own, which passes the name to the shim.
+
+use udfkit_core::{Error, FunctionInfo, Kind, Result};
+use udfkit_plugin::Manifest;
+
+use super::class_file::{ALOAD_0, ClassFile, Element, INVOKE_SPECIAL, RETURN};
+
+const DESCRIPTION: &str = "org/apache/hadoop/hive/ql/exec/Description";
+const UDF_TYPE: &str = "org/apache/hadoop/hive/ql/udf/UDFType";
+
+/// Returns the class's internal name, and its file.
+pub fn class(function: &FunctionInfo, package: &str) -> Result<(String, Vec<u8>)> {
+    let name = internal_name(function)?;
+    let base = match function.kind {
+        Kind::Scalar => format!("{package}/HiveScalar"),
+        Kind::Aggregate => format!("{package}/HiveAggregate"),
+        Kind::Table => format!("{package}/HiveTable"),
+    };
+    let mut class = ClassFile::new(&name, &base);
+    let push_name = class.push_string(&function.name);
+    let construct = class.invoke(INVOKE_SPECIAL, &base, "<init>", "(Ljava/lang/String;)V");
+    class.method("<init>", "()V", 2, &[&[ALOAD_0], &*push_name, &construct, &[RETURN]].concat());
+
+    // Hive puts the registered name in place of _FUNC_.
+    let mut lines: Vec<_> =
+        function.signatures.iter().map(|signature| format!("_FUNC_{signature}")).collect();
+    lines.push(function.summary());
+    let details = function.doc.split_once("\n\n").map_or("", |(_, details)| details);
+    class.annotate(
+        DESCRIPTION,
+        &[
+            ("name", Element::Text(&function.name)),
+            ("value", Element::Text(lines.join("\n").trim_end())),
+            ("extended", Element::Text(details)),
+        ],
+    );
+    class.annotate(UDF_TYPE, &[("deterministic", Element::Flag(!function.volatile))]);
+    Ok((name, class.finish()))
+}
+
+fn class_name(function: &FunctionInfo) -> &str {
+    function.class.as_deref().expect("an exported function has a class")
+}
+
+fn internal_name(function: &FunctionInfo) -> Result<String> {
+    let class = class_name(function);
+    let is_identifier = |part: &str| {
+        part.starts_with(|first: char| !first.is_numeric())
+            && part.chars().all(|c| c.is_alphanumeric() || "_$".contains(c))
+    };
+    if !class.split('.').all(is_identifier) {
+        return Err(Error::new(format_args!(
+            "the class of {}, `{class}`, is not a Java class name",
+            function.origin
+        )));
+    }
+    Ok(class.replace('.', "/"))
+}
+
+pub fn script(manifest: &Manifest) -> String {
+    let mut script = format!(
+        "-- Registers the functions of {} {} in a session: pass --hivevar jar=PATH.\nADD JAR ${{hivevar:jar}};\n",
+        manifest.name, manifest.version
+    );
+    for function in &manifest.functions {
+        for name in function.names() {
+            script += &format!(
+                "CREATE TEMPORARY FUNCTION `{}` AS '{}';\n",
+                name.replace('`', "``"),
+                class_name(function)
+            );
+        }
+    }
+    script
+}

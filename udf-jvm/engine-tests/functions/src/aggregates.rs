@@ -1,0 +1,72 @@
+use std::collections::HashSet;
+
+use udfkit::prelude::*;
+
+#[derive(Default, UdfType)]
+struct CountNulls {
+    nulls: i64,
+}
+
+#[udaf]
+impl CountNulls {
+    fn iterate(&mut self, number: Option<i64>) {
+        self.nulls += i64::from(number.is_none());
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.nulls += other.nulls;
+    }
+
+    fn terminate(&self) -> i64 {
+        self.nulls
+    }
+}
+
+#[derive(Default, UdfType)]
+struct CountValues {
+    seen: HashSet<i64>,
+}
+
+#[udaf(class = "checks.CountValues")]
+impl CountValues {
+    fn iterate(&mut self, number: i64) {
+        self.seen.insert(number);
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.seen.extend(other.seen);
+    }
+
+    fn terminate(&self) -> i64 {
+        self.seen.len() as i64
+    }
+}
+
+/// `keep` is no part of the partial state, so the merge stage has it only from the constant.
+#[derive(UdfType)]
+struct Largest {
+    numbers: Vec<i64>,
+    #[udf(skip)]
+    keep: usize,
+}
+
+#[udaf]
+impl Largest {
+    fn initialize(call: &Call) -> udfkit::Result<Self> {
+        Ok(Self { numbers: Vec::new(), keep: call.constant::<i32>(1)?.try_into()? })
+    }
+
+    fn iterate(&mut self, number: i64, _keep: i32) {
+        self.merge(Self { numbers: vec![number], keep: 0 });
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.numbers.extend(other.numbers);
+        self.numbers.sort_by(|a, b| b.cmp(a));
+        self.numbers.truncate(self.keep);
+    }
+
+    fn terminate(&self) -> Vec<i64> {
+        self.numbers.clone()
+    }
+}
