@@ -70,9 +70,7 @@ impl Console {
             let names: Vec<_> = stream.columns().iter().map(|(name, _)| name.as_str()).collect();
             self.print(&(names.join("\t") + "\n"))?;
         }
-        stream
-            .map(|rows| rows.and_then(|rows| self.print(&rows.to_hive_text()).map(|()| rows.len())))
-            .sum()
+        stream.write_hive_text(|text| self.print(text))
     }
 
     fn print(&self, text: &str) -> Result<()> {

@@ -8,6 +8,8 @@ use arrow_schema::{DataType, Field, FieldRef, TimeUnit};
 use udfkit_core::{AnyType, Column, Context, Result, SqlType, text};
 use unicode_width::UnicodeWidthStr;
 
+use crate::exec::print;
+
 /// The rows of a result. They print as a table.
 ///
 /// ```
@@ -108,16 +110,7 @@ impl Rows {
     /// The rows as Hive's command line prints them: a line each, with tabs between the cells.
     pub fn to_hive_text(&self) -> String {
         let mut out = String::new();
-        for batch in &self.cells {
-            for row in 0..batch[0].len() {
-                for (column, (_, ty)) in batch.iter().zip(self.columns()) {
-                    text::write_value(column.get(row), ty, &mut out);
-                    out.push('\t');
-                }
-                out.pop();
-                out.push('\n');
-            }
-        }
+        self.cells.iter().for_each(|batch| print::write_lines(batch, &mut out));
         out
     }
 

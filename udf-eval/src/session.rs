@@ -180,7 +180,7 @@ impl Session {
         let rows = match statement {
             Statement::Query(query) => {
                 let (pipeline, job) = self.plan(&query, source)?;
-                return RowStream::start(pipeline, job);
+                return Ok(RowStream::of_query(pipeline, job));
             }
             Statement::Explain(query) => {
                 help::lines("explain", self.plan(&query, source)?.0.explain())

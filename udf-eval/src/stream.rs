@@ -6,6 +6,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::{self, JoinHandle};
 
 use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
 use udfkit_core::{Result, SqlType, contain};
 
 use crate::exec::{self, Chunk, Job};
@@ -30,35 +31,56 @@ use crate::sql::STACK_BYTES;
 pub struct RowStream {
     /// The rows that are known from the start, which for a query are none.
     ready: Rows,
-    running: Option<Running>,
+    query: Option<Query>,
 }
 
-/// Table functions push their rows, so a query runs on its own thread.
-struct Running {
+/// A query starts when its rows are first wanted. Table functions push theirs, so it has a thread.
+struct Query {
     job: Arc<Job>,
-    chunks: Receiver<Result<Chunk>>,
-    thread: JoinHandle<()>,
+    waiting: Option<Pipeline>,
+    running: Option<(Receiver<Result<Chunk>>, JoinHandle<()>)>,
+}
+
+impl Query {
+    fn next(&mut self) -> Result<Option<Chunk>> {
+        if let Some(pipeline) = self.waiting.take() {
+            let (job, (sender, chunks)) = (Arc::clone(&self.job), sync_channel(4));
+            let run = move || {
+                let mut send = |chunk| Ok(sender.send(Ok(chunk)).is_ok());
+                if let Err(error) = contain(|| exec::run(&pipeline, &job, &mut send)) {
+                    // The stream may have been dropped.
+                    sender.send(Err(error)).ok();
+                }
+            };
+            let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(run)?;
+            self.running = Some((chunks, thread));
+        }
+        self.running.as_ref().and_then(|(chunks, _)| chunks.recv().ok()).transpose()
+    }
+}
+
+impl Drop for Query {
+    fn drop(&mut self) {
+        if let Some((chunks, thread)) = self.running.take() {
+            self.job.abandoned.store(true, Ordering::Relaxed);
+            drop(chunks);
+            // A panic has been reported through the channel.
+            thread.join().ok();
+        } else {
+            stacker::grow(STACK_BYTES, || self.waiting = None);
+        }
+    }
 }
 
 impl RowStream {
     pub(crate) fn ready(rows: Rows) -> Self {
-        Self { ready: rows, running: None }
+        Self { ready: rows, query: None }
     }
 
-    pub(crate) fn start(pipeline: Pipeline, job: Job) -> Result<Self> {
+    pub(crate) fn of_query(pipeline: Pipeline, job: Job) -> Self {
         let ready = Rows::new(pipeline.columns.clone(), job.context.clone());
-        let job = Arc::new(job);
-        let (sender, chunks) = sync_channel(4);
-        let shared = Arc::clone(&job);
-        let run = move || {
-            let mut send = |chunk| Ok(sender.send(Ok(chunk)).is_ok());
-            if let Err(error) = contain(|| exec::run(&pipeline, &shared, &mut send)) {
-                // The stream may have been dropped.
-                sender.send(Err(error)).ok();
-            }
-        };
-        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(run)?;
-        Ok(Self { ready, running: Some(Running { job, chunks, thread }) })
+        let query = Query { job: Arc::new(job), waiting: Some(pipeline), running: None };
+        Self { ready, query: Some(query) }
     }
 
     /// The name and type of each column. A statement with no result has none.
@@ -68,7 +90,7 @@ impl RowStream {
 
     /// The value that a setting had when the query started.
     pub fn setting(&self, key: &str) -> Option<&str> {
-        self.running.as_ref()?.job.context.config.get(key).map(String::as_str)
+        self.query.as_ref()?.job.context.config.get(key).map(String::as_str)
     }
 
     /// Waits for at least `count` more rows. There are fewer only at the end.
@@ -89,6 +111,29 @@ impl RowStream {
         self.next_rows(usize::MAX)
     }
 
+    /// Hands `write` the remaining rows as [Hive's text](Rows::to_hive_text), a batch at a time, and
+    /// returns their number. If none has been read yet, the text is made on every core.
+    ///
+    /// ```
+    /// udfkit_eval::Session::new()?.run_script("SELECT 1, NULL", |stream| {
+    ///     stream.write_hive_text(|text| Ok(assert_eq!(text, "1\tNULL\n"))).map(drop)
+    /// })?;
+    /// # Ok::<(), udfkit_core::Error>(())
+    /// ```
+    pub fn write_hive_text(mut self, mut write: impl FnMut(&str) -> Result<()>) -> Result<usize> {
+        let Some(query) = self.query.as_mut().filter(|query| query.waiting.is_some()) else {
+            let mut write_rows = |rows: Rows| write(&rows.to_hive_text()).map(|()| rows.len());
+            return self.map(|rows| rows.and_then(&mut write_rows)).sum();
+        };
+        query.waiting.iter_mut().for_each(Pipeline::print);
+        let mut rows = 0;
+        while let Some(chunk) = query.next()? {
+            write(chunk.column(0).as_string::<i64>().value(0))?;
+            rows += chunk.rows;
+        }
+        Ok(rows)
+    }
+
     /// The rows as Arrow batches of one schema, with timestamps in nanoseconds.
     pub(crate) fn into_batches(self) -> impl Iterator<Item = Result<RecordBatch>> + Send + use<> {
         self.map(|rows| rows?.into_only_batch())
@@ -103,22 +148,8 @@ impl Iterator for RowStream {
         if !rows.is_empty() {
             return Some(Ok(rows));
         }
-        let chunk = self.running.as_ref()?.chunks.recv().ok()?;
-        Some(
-            chunk
-                .and_then(|chunk| rows.push_arrays(chunk.columns.into_iter().flatten()))
-                .map(|()| rows),
-        )
-    }
-}
-
-impl Drop for RowStream {
-    fn drop(&mut self) {
-        if let Some(Running { job, chunks, thread }) = self.running.take() {
-            job.abandoned.store(true, Ordering::Relaxed);
-            drop(chunks);
-            // A panic has been reported through the channel.
-            thread.join().ok();
-        }
+        let chunk = self.query.as_mut()?.next().transpose()?;
+        let pushed = chunk.and_then(|chunk| rows.push_arrays(chunk.columns.into_iter().flatten()));
+        Some(pushed.map(|()| rows))
     }
 }

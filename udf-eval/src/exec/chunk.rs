@@ -20,7 +20,7 @@ pub(crate) struct Chunk {
 }
 
 impl Chunk {
-    pub(super) fn column(&self, column: usize) -> &ArrayRef {
+    pub fn column(&self, column: usize) -> &ArrayRef {
         self.columns[column].as_ref().expect("pruning keeps every column that is read")
     }
 
@@ -64,6 +64,11 @@ impl Chunk {
             }
         }
         Ok(true)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let bytes = |column: &ArrayRef| column.to_data().get_slice_memory_size().unwrap_or(0);
+        self.columns.iter().flatten().map(bytes).sum()
     }
 
     /// A bound on the bytes of one row.

@@ -13,6 +13,7 @@ mod keys;
 mod lateral;
 mod operator;
 mod parallel;
+pub(crate) mod print;
 mod sort;
 
 use std::sync::atomic::{AtomicBool, Ordering};

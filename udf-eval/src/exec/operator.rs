@@ -10,7 +10,7 @@ use super::evaluate::{Evaluator, View};
 use super::groups::Distinct;
 use super::lateral::Lateral;
 use super::sort::Sort;
-use super::{Chunk, Job};
+use super::{Chunk, Job, print};
 use crate::plan::{Stage, Step};
 use crate::sql::ast::Limit;
 
@@ -72,6 +72,10 @@ fn operator<'a>(stage: &'a Stage, part: Part, job: &'a Job) -> Result<Box<dyn Op
                 Ok(next(chunk.slice(skipped, rows))? && count > 0)
             })
         }
+        Step::Print(types) => Box::new(move |chunk: Chunk, next: &mut Sink| {
+            let text = print::lines(&chunk, types, &job.context)?;
+            next(Chunk { rows: chunk.rows, columns: vec![Some(text)] })
+        }),
         Step::Lateral { call, outer, beside } => {
             Box::new(Lateral::new(call, *outer, beside, needed, job))
         }

@@ -1,5 +1,6 @@
 //! Runs tasks on many threads and takes their chunks in the order of the tasks.
 
+use std::iter::repeat_n;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::sync_channel;
@@ -12,7 +13,10 @@ use super::operator::Sink;
 use crate::sql::STACK_BYTES;
 
 /// How far a task may run ahead of its reader. With the number of threads, this bounds memory.
-const CHUNKS_AHEAD: usize = 32;
+const SLOTS_AHEAD: usize = 128;
+
+/// A chunk takes one slot of its channel, and an empty one for each time that it is this large.
+const SLOT_BYTES: usize = 128 << 10;
 
 /// Each thread calls `start` once and then `run` for any number of tasks. `done` is set when
 /// `sink` wants no more.
@@ -41,7 +45,7 @@ pub(super) fn in_order<State>(
     let claim = || {
         let mut queue = queue.lock().ok()?;
         let Some(task) = pending.lock().ok()?.next() else { return queue.take().and(None) };
-        let (sender, receiver) = sync_channel::<Result<Chunk>>(CHUNKS_AHEAD);
+        let (sender, receiver) = sync_channel::<Option<Result<Chunk>>>(SLOTS_AHEAD);
         queue.as_ref()?.send(receiver).ok()?;
         Some((task, sender))
     };
@@ -53,11 +57,17 @@ pub(super) fn in_order<State>(
                     Some(state) => state,
                     None => state.insert(start()?),
                 };
-                run(state, task, &mut |chunk| Ok(sender.send(Ok(chunk)).is_ok()))
+                run(state, task, &mut |chunk| {
+                    let padding = repeat_n(None, (chunk.bytes() / SLOT_BYTES).min(SLOTS_AHEAD));
+                    Ok([Some(Ok(chunk))]
+                        .into_iter()
+                        .chain(padding)
+                        .all(|slot| sender.send(slot).is_ok()))
+                })
             });
             if let Err(error) = ran {
                 // The reader stops here, unless it has gone already.
-                sender.send(Err(error)).ok();
+                sender.send(Some(Err(error))).ok();
                 return;
             }
         }
@@ -67,7 +77,7 @@ pub(super) fn in_order<State>(
             for _ in 0..threads.min(tasks) {
                 thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
             }
-            for chunk in channels.iter().flatten() {
+            for chunk in channels.iter().flatten().flatten() {
                 if !consume(chunk?)? {
                     break;
                 }

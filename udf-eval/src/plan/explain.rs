@@ -36,6 +36,7 @@ impl Pipeline {
                     lines.push(format!("Filter {}", predicate.text));
                     overloads(predicate, &mut lines);
                 }
+                Step::Print(_) => {}
                 Step::Select(columns) => {
                     names = columns.iter().map(|&column| names[column].clone()).collect();
                 }

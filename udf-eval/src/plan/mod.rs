@@ -75,6 +75,8 @@ pub(crate) enum Step {
         wanted: Option<usize>,
     },
     Limit(Limit),
+    /// The last step: gives the rows of these types as Hive's text, all in one value.
+    Print(Vec<SqlType>),
 }
 
 pub(crate) struct Key {
@@ -91,7 +93,7 @@ impl Step {
             Self::Lateral { call, .. } => call.is_serial(),
             Self::Aggregate { calls, .. } => calls.iter().any(Call::is_serial),
             Self::Limit(_) => true,
-            Self::Select(_) | Self::Distinct(_) | Self::Sort { .. } => false,
+            Self::Select(_) | Self::Print(_) | Self::Distinct(_) | Self::Sort { .. } => false,
         }
     }
 }
@@ -120,6 +122,11 @@ impl Pipeline {
             _ => self.push(Step::Compute(vec![expr])),
         }
         self.columns.len() - 1
+    }
+
+    pub fn print(&mut self) {
+        let types = self.columns.iter().map(|(_, ty)| ty.clone()).collect();
+        self.push(Step::Print(types));
     }
 
     fn key(&self, column: usize) -> Key {

@@ -42,7 +42,7 @@ impl Pipeline {
                 Step::Sort { keys, .. } => {
                     keys.iter().for_each(|(key, _)| reads[key.column] = true)
                 }
-                Step::Limit(_) => {}
+                Step::Limit(_) | Step::Print(_) => {}
             }
             reads.truncate(width);
             stage.needed = std::mem::replace(&mut needed, reads);

@@ -1,10 +1,11 @@
 //! Tables of many splits, against the same work done in plain Rust.
 
 use std::collections::BTreeMap;
+use std::fmt::Write;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Int32Array, RecordBatch, StringArray};
-use udfkit_eval::Session;
+use udfkit_eval::{RowStream, Session};
 
 use crate::support::run;
 
@@ -39,6 +40,20 @@ fn rows_come_in_table_order() {
     check("SELECT n FROM many WHERE n % 3 = 0", (0..ROWS).step_by(3));
     check("SELECT n FROM many LIMIT 1990, 20", 1990..2010);
     check("SELECT DISTINCT n div 70 FROM many", 0..=(ROWS - 1) / 70);
+}
+
+#[test]
+fn text_made_on_many_threads_is_that_of_the_rows() {
+    let (mut session, mut text) = (session("3"), String::new());
+    let sql = "SELECT n, nullif(k, '0'), array(n / 8), cast(k AS char(3)) FROM many";
+    let write = |stream: RowStream| {
+        let rows = stream.write_hive_text(|part| Ok(write!(text, "{part}")?))?;
+        assert_eq!(rows, ROWS as usize);
+        Ok(())
+    };
+    session.run_script(sql, write).unwrap();
+    assert!(text.starts_with("0\tNULL\t[0.0]\t0  \n1\tkkkkkkk2\t[0.125]\tkkk\n"), "{text:.99}");
+    assert_eq!(text, session.sql(sql).unwrap().to_hive_text());
 }
 
 #[test]
@@ -86,7 +101,8 @@ fn a_limit_stops_every_thread_and_hides_later_failures() {
 fn an_endless_query_is_cancelled_or_dropped() {
     let endless = "SELECT count(*) FROM many LATERAL VIEW naturals(n) v AS m";
     let mut session = session("2");
-    drop(session.stream(endless).unwrap());
+    let sparse = "SELECT m FROM many LATERAL VIEW naturals(n) v AS m WHERE m = 0";
+    assert_eq!(session.stream(sparse).unwrap().next().unwrap().unwrap().num_rows(), 1);
 
     let mut stream = session.stream(endless).unwrap();
     session.monitor().cancel();

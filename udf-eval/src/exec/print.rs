@@ -1,0 +1,28 @@
+//! Rows as Hive's command line prints them: a line each, with tabs between the cells.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, LargeStringArray};
+use arrow_buffer::OffsetBuffer;
+use udfkit_core::{Column, Context, Result, SqlType, text};
+
+use super::Chunk;
+
+/// An array of one string, which holds all the rows.
+pub(super) fn lines(chunk: &Chunk, types: &[SqlType], context: &Context) -> Result<ArrayRef> {
+    let columns =
+        types.iter().enumerate().map(|(n, ty)| Column::from_arrow(chunk.column(n), ty, context));
+    let mut text = String::with_capacity(chunk.bytes());
+    write_lines(&columns.collect::<Result<Vec<_>>>()?, &mut text);
+    let offsets = OffsetBuffer::from_lengths([text.len()]);
+    Ok(Arc::new(LargeStringArray::try_new(offsets, text.into_bytes().into(), None)?))
+}
+
+pub(crate) fn write_lines(columns: &[Column], out: &mut String) {
+    for row in 0..columns.first().map_or(0, Column::len) {
+        for (n, column) in columns.iter().enumerate() {
+            text::write_value(column.get(row), column.sql_type(), out);
+            out.push(if n + 1 < columns.len() { '\t' } else { '\n' });
+        }
+    }
+}
