@@ -1,5 +1,6 @@
 //! Casts to and from string, char and varchar.
 
+use std::cell::RefCell;
 use std::fmt::{self, Write};
 
 use chrono::{NaiveDate, NaiveDateTime};
@@ -70,7 +71,7 @@ fn spell<'a, T: Element<'a>>(
     out: &mut Column,
     write: impl Fn(T, &mut String) -> fmt::Result,
 ) -> Result<()> {
-    thread_local!(static SPELLING: std::cell::RefCell<String> = const { std::cell::RefCell::new(String::new()) });
+    thread_local!(static SPELLING: RefCell<String> = const { RefCell::new(String::new()) });
     out.clear();
     SPELLING.with_borrow_mut(|spelling| {
         input.iter::<T>().try_for_each(|value| {

@@ -79,7 +79,7 @@ fn to_number(to: &SqlType, zone: Tz) -> Option<Step> {
     })
 }
 
-/// As in Java, a time that the clocks skipped or repeated takes the offset from before they moved.
+/// As in `java.time`, a time that the clocks skipped or repeated takes the offset from before they moved.
 fn instant(local: NaiveDateTime, zone: Tz) -> DateTime<chrono::Utc> {
     let offset = zone.offset_from_local_datetime(&local).earliest();
     let offset =

@@ -122,8 +122,8 @@ fn parse_hexadecimal(text: &str) -> Option<f64> {
     Some(bits as f64 * 2_f64.powi(exponent / 2) * 2_f64.powi(exponent - exponent / 2))
 }
 
-/// Writes a double as Java does: the fewest digits that read back, with an exponent outside
-/// 0.001 to 10,000,000.
+/// Writes a double as Java does: the fewest digits that read back (a few more for some very large
+/// whole numbers), with an exponent outside 0.001 to 10,000,000.
 ///
 /// ```
 /// let mut out = String::new();
@@ -131,7 +131,7 @@ fn parse_hexadecimal(text: &str) -> Option<f64> {
 /// assert_eq!(out, "1.0E10");
 /// ```
 pub fn write_double(value: f64, out: &mut impl Write) -> fmt::Result {
-    write_java(value, zmij::Buffer::new().format(value.abs()), out)
+    write_java(value, f64::MANTISSA_DIGITS, zmij::Buffer::new().format(value.abs()), out)
 }
 
 /// Writes a float as Java does: see [`write_double`].
@@ -142,11 +142,22 @@ pub fn write_double(value: f64, out: &mut impl Write) -> fmt::Result {
 /// assert_eq!(out, "0.1");
 /// ```
 pub fn write_float(value: f32, out: &mut impl Write) -> fmt::Result {
-    write_java(value.into(), zmij::Buffer::new().format(value.abs()), out)
+    write_java(value.into(), f32::MANTISSA_DIGITS, zmij::Buffer::new().format(value.abs()), out)
+}
+
+/// The Javas that run Hive, up to 18, print a whole number that fits a `long` from its exact
+/// digits. They round away only those that lie well under the last of its `bits`.
+fn long_digits(size: f64, bits: u32) -> Option<u64> {
+    let whole = size as u64;
+    if !(1 << bits..1 << 63).contains(&whole) {
+        return None;
+    }
+    let unit = 10_u64.pow((1_u64 << whole.ilog2().saturating_sub(bits + 1)).ilog10());
+    Some((whole + unit / 2) / unit * unit)
 }
 
 /// `shortest` spells the size of `value`, with an exponent only far outside Java's plain range.
-fn write_java(value: f64, shortest: &str, out: &mut impl Write) -> fmt::Result {
+fn write_java(value: f64, bits: u32, shortest: &str, out: &mut impl Write) -> fmt::Result {
     if value.is_nan() {
         return out.write_str("NaN");
     }
@@ -156,7 +167,9 @@ fn write_java(value: f64, shortest: &str, out: &mut impl Write) -> fmt::Result {
     if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
         return out.write_str(shortest);
     }
+    let mut whole = itoa::Buffer::new();
     let shortest = match shortest {
+        _ if let Some(digits) = long_digits(value.abs(), bits) => whole.format(digits),
         _ if value.is_infinite() => return out.write_str("Infinity"),
         // Java always has room for two digits, and takes the nearest pair.
         "5e-324" => "4.9e-324",
