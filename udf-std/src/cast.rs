@@ -3,11 +3,7 @@
 use udfkit::prelude::*;
 
 use crate::coercion::converting_one;
-
-/// The first column as it is, unless it is a constant of a longer batch.
-fn first_column(batch: &Batch) -> Option<Column> {
-    batch.columns.first().filter(|column| column.len() == batch.rows).cloned()
-}
+use crate::first_column;
 
 struct Cast;
 
@@ -33,7 +29,7 @@ impl Cast {
     }
 
     fn evaluate_batch(batch: &Batch) -> Option<Column> {
-        first_column(batch)
+        first_column(batch).cloned()
     }
 }
 
@@ -58,7 +54,7 @@ macro_rules! function_forms {
             }
 
             fn evaluate_batch(batch: &Batch) -> Option<Column> {
-                first_column(batch)
+                first_column(batch).cloned()
             }
         }
     )*};

@@ -3,6 +3,7 @@
 use udfkit::prelude::*;
 
 use crate::coercion::{alike, comparable, converting_one, unify};
+use crate::first_column;
 use crate::order::Ordered;
 
 /// `then` if the condition is true, and `otherwise` if it is false or NULL.
@@ -20,6 +21,8 @@ fn choose<'a>(
     if condition == Some(true) { then } else { otherwise }
 }
 
+struct Coalesce;
+
 /// The first value that is not NULL.
 ///
 /// ```sql
@@ -27,9 +30,24 @@ fn choose<'a>(
 /// -- 2
 /// ```
 #[udf]
-fn coalesce<'a>(values: Variadic<'a, Option<Any<'a>>>) -> Option<Any<'a>> {
-    values.iter().flatten().next()
+impl Coalesce {
+    fn evaluate<'a>(values: Variadic<'a, Option<Any<'a>>>) -> Option<Any<'a>> {
+        values.iter().flatten().next()
+    }
+
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        first_values(batch)
+    }
 }
+
+fn first_values(batch: &Batch) -> Option<Column> {
+    let mut others = batch.columns.iter().skip(1);
+    others.try_fold(first_column(batch)?.clone(), |so_far, next| {
+        if so_far.has_nulls() { so_far.or_else(next) } else { Some(so_far) }
+    })
+}
+
+struct Nvl;
 
 /// `value`, or `default` where that is NULL.
 ///
@@ -38,8 +56,14 @@ fn coalesce<'a>(values: Variadic<'a, Option<Any<'a>>>) -> Option<Any<'a>> {
 /// -- none
 /// ```
 #[udf]
-fn nvl<'a>(value: Option<Any<'a>>, default: Option<Any<'a>>) -> Option<Any<'a>> {
-    value.or(default)
+impl Nvl {
+    fn evaluate<'a>(value: Option<Any<'a>>, default: Option<Any<'a>>) -> Option<Any<'a>> {
+        value.or(default)
+    }
+
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        first_values(batch)
+    }
 }
 
 struct NullIf;
@@ -65,6 +89,10 @@ impl NullIf {
     fn evaluate<'a>(value: Any<'a>, unwanted: Option<AnyType<'a>>) -> Option<Any<'a>> {
         let is_unwanted = unwanted.is_some_and(|unwanted| equals_wider(value, unwanted));
         (!is_unwanted).then_some(value)
+    }
+
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        first_column(batch)?.unless_equal(&batch.columns[1])
     }
 }
 

@@ -24,3 +24,8 @@ mod string;
 mod table;
 mod textual;
 mod url;
+
+/// A batch's first argument, unless it is a constant.
+fn first_column<'a>(batch: &udfkit::Batch<'a>) -> Option<&'a udfkit::Column> {
+    batch.columns.first().filter(|column| column.len() == batch.rows)
+}

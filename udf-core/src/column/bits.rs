@@ -57,6 +57,12 @@ impl Validity {
         self.truncate(rows.len);
     }
 
+    /// Makes NULL the rows that are NULL in `other`.
+    pub(crate) fn keep_valid(&mut self, other: &Self) {
+        self.words.resize(self.words.len().max(other.words.len()), u64::MAX);
+        intersect(&mut self.words, other.words.iter().copied());
+    }
+
     /// Makes NULL the rows from `start`, a multiple of 64, whose flag is 0.
     pub(crate) fn keep_flagged(&mut self, start: usize, flags: &[u8]) {
         self.words.resize(start / 64, u64::MAX);
@@ -218,7 +224,7 @@ impl Iterator for Rows<'_> {
     }
 }
 
-fn ones(word: u64) -> impl Iterator<Item = usize> {
+pub(super) fn ones(word: u64) -> impl Iterator<Item = usize> {
     Rows { words: [].iter(), word, base: 0 }
 }
 

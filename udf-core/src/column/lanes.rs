@@ -29,6 +29,7 @@ macro_rules! with_slot_type {
         $body
     }};
 }
+pub(super) use with_slot_type;
 
 impl Column {
     #[inline(always)]

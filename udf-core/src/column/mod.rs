@@ -3,6 +3,7 @@
 mod bits;
 mod buffer;
 mod bytes;
+mod compose;
 mod export;
 mod import;
 mod lanes;
@@ -113,6 +114,11 @@ impl Layout {
             Self::Lanes8 => 3,
             Self::Lanes16 | Self::Views => 4,
         }
+    }
+
+    #[inline(always)]
+    fn has_lanes(self) -> bool {
+        !matches!(self, Self::Bytes | Self::Views | Self::Ranges | Self::Fields)
     }
 
     #[inline(always)]

@@ -144,9 +144,7 @@ impl Column {
 
     /// Appends some of `source`'s rows.
     pub(crate) fn extend_from(&mut self, source: &Self, rows: Range<usize>) -> Result<()> {
-        let has_lanes =
-            !matches!(self.layout, Layout::Bytes | Layout::Views | Layout::Ranges | Layout::Fields);
-        if !has_lanes
+        if !self.layout.has_lanes()
             || self.tag != source.tag
             || (self.tag == Tag::Decimal && self.ty != source.ty)
         {

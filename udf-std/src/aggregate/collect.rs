@@ -49,6 +49,38 @@ impl<T: Owned> NumberList<T> {
     }
 }
 
+/// The strings end to end, which spares an allocation for each.
+#[derive(Default, UdfType)]
+struct StringList {
+    text: String,
+    lengths: Vec<i32>,
+}
+
+#[udaf(name = "collect_list")]
+impl StringList {
+    fn return_type(call: &Call) -> Result<SqlType> {
+        Ok(SqlType::array(call.types()[0].clone()))
+    }
+
+    fn iterate(&mut self, x: &str) {
+        self.text.push_str(x);
+        self.lengths.push(x.len() as i32);
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.text.push_str(&other.text);
+        self.lengths.extend(other.lengths);
+    }
+
+    fn terminate(&self) -> ListOf<impl Iterator<Item = &str>> {
+        ListOf(self.lengths.iter().scan(self.text.as_str(), |rest, &length| {
+            let first;
+            (first, *rest) = rest.split_at(length as usize);
+            Some(first)
+        }))
+    }
+}
+
 #[derive(Default, UdfType)]
 struct CollectSet(Set<Value>);
 

@@ -21,9 +21,14 @@ fn ordered(call: &Call) -> Result<Vec<SqlType>> {
     }
 }
 
-/// Declares an aggregate twice: with a flat state for the common numbers, and for any type.
+/// A char or a varchar stays one.
+fn first_type(call: &Call) -> Result<SqlType> {
+    Ok(call.types()[0].clone())
+}
+
+/// Declares an aggregate for any type, and with plainer states for the common ones.
 macro_rules! extreme {
-    ($(#[$doc:meta])* $name:literal, $OfNumbers:ident, $OfValues:ident, $beats:tt, $best:ident) => {
+    ($(#[$doc:meta])* $name:literal, $OfNumbers:ident, $OfStrings:ident, $OfValues:ident, $beats:tt, $best:ident) => {
         #[derive(Default, UdfType)]
         struct $OfValues(Option<Value>);
 
@@ -44,6 +49,30 @@ macro_rules! extreme {
 
             fn terminate(&self) -> Option<&Value> {
                 self.0.as_ref()
+            }
+        }
+
+        #[derive(Default, UdfType)]
+        struct $OfStrings(Option<String>);
+
+        #[udaf(name = $name, return_type = first_type)]
+        impl $OfStrings {
+            fn iterate(&mut self, x: &str) {
+                // The first bytes decide most rows, without a call.
+                let beats = |best: &str| (x.bytes().next(), x) $beats (best.bytes().next(), best);
+                if self.0.as_deref().is_none_or(beats) {
+                    x.clone_into(self.0.get_or_insert_default());
+                }
+            }
+
+            fn merge(&mut self, other: Self) {
+                if let Some(other) = other.0 {
+                    self.iterate(&other);
+                }
+            }
+
+            fn terminate(&self) -> Option<&str> {
+                self.0.as_deref()
             }
         }
 
@@ -74,7 +103,7 @@ extreme! {
     /// SELECT min(x) FROM (SELECT explode(array('b', 'a', NULL)) AS x) t;
     /// -- a
     /// ```
-    "min", LeastNumber, LeastValue, <, lesser
+    "min", LeastNumber, LeastString, LeastValue, <, lesser
 }
 
 extreme! {
@@ -84,5 +113,5 @@ extreme! {
     /// SELECT max(x) FROM (SELECT explode(array(1, 2, NULL)) AS x) t;
     /// -- 2
     /// ```
-    "max", GreatestNumber, GreatestValue, >, greater
+    "max", GreatestNumber, GreatestString, GreatestValue, >, greater
 }

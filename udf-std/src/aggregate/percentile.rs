@@ -33,25 +33,38 @@ impl Fractions {
         other.0.map_or(Ok(()), |fractions| self.set(&fractions, ..))
     }
 
-    fn map(&self, percentile: impl Fn(f64) -> f64) -> Option<Vec<f64>> {
+    fn map(&self, percentile: impl FnMut(f64) -> f64) -> Option<Vec<f64>> {
         Some(self.0.as_ref()?.iter().copied().map(percentile).collect())
     }
 }
 
+/// A list is quicker than counts, but only counts keep many rows of few values small.
 #[derive(Default, UdfType)]
 struct Exact {
+    listed: Vec<i64>,
     counts: HashMap<i64, i64>,
     fractions: Fractions,
 }
 
 impl Exact {
+    const MOST_LISTED: usize = 1 << 16;
+
     #[inline]
     fn add(&mut self, x: i64, fractions: &[f64]) -> Result<()> {
-        *self.counts.entry(x).or_default() += 1;
+        self.list(x);
         self.fractions.set(fractions, 0.0..=1.0)
     }
 
+    #[inline]
+    fn list(&mut self, x: i64) {
+        self.listed.push(x);
+        if self.listed.len() >= Self::MOST_LISTED {
+            self.listed.drain(..).for_each(|x| *self.counts.entry(x).or_default() += 1);
+        }
+    }
+
     fn merge(&mut self, other: Self) -> Result<()> {
+        other.listed.into_iter().for_each(|x| self.list(x));
         for (x, count) in other.counts {
             *self.counts.entry(x).or_default() += count;
         }
@@ -59,20 +72,28 @@ impl Exact {
     }
 
     fn percentiles(&self) -> Option<Vec<f64>> {
-        let mut running: Vec<_> = self.counts.iter().map(|(&x, &count)| (x, count)).collect();
+        if self.counts.is_empty() {
+            let mut values = self.listed.clone();
+            let rows = values.len() as i64;
+            return self.interpolate(rows, |rank| *values.select_nth_unstable(rank as usize).1);
+        }
+        let counted = self.counts.iter().map(|(&x, &count)| (x, count));
+        let mut running: Vec<_> = counted.chain(self.listed.iter().map(|&x| (x, 1))).collect();
         running.sort_unstable();
         let rows = running.iter_mut().fold(0, |rows, (_, count)| {
             *count += rows;
             *count
         });
-        let at = |rank| running[running.partition_point(|&(_, rows)| rows as f64 <= rank)].0 as f64;
+        self.interpolate(rows, |rank| running[running.partition_point(|run| run.1 <= rank)].0)
+    }
+
+    /// `ranked` gives the value that so many others precede.
+    fn interpolate(&self, rows: i64, mut ranked: impl FnMut(i64) -> i64) -> Option<Vec<f64>> {
         self.fractions.map(|fraction| {
             let rank = (rows - 1) as f64 * fraction;
             let (below, above) = (rank.floor(), rank.ceil());
-            if at(below) == at(above) {
-                return at(below);
-            }
-            (above - rank) * at(below) + (rank - below) * at(above)
+            let [low, high] = [below, above].map(|rank| ranked(rank as i64) as f64);
+            if low == high { low } else { (above - rank) * low + (rank - below) * high }
         })
     }
 }

@@ -72,10 +72,7 @@ impl NewMap {
     }
 }
 
-fn numbered_fields(call: &Call) -> Result<SqlType> {
-    let names = (1..).map(|number| format!("col{number}"));
-    Ok(SqlType::Struct(names.zip(call.types().iter().cloned()).collect()))
-}
+struct NewStruct(SqlType);
 
 /// A struct of the arguments, as the fields `col1`, `col2` and so on.
 ///
@@ -83,14 +80,29 @@ fn numbered_fields(call: &Call) -> Result<SqlType> {
 /// SELECT struct(1, 'a');
 /// -- {"col1":1,"col2":"a"}
 /// ```
-#[udf(name = "struct", return_type = numbered_fields)]
-fn new_struct<'a>(
-    fields: Variadic<'a, Option<AnyType<'a>>>,
-) -> StructOf<impl Iterator<Item = Option<AnyType<'a>>>> {
-    StructOf(fields.iter())
+#[udf(name = "struct")]
+impl NewStruct {
+    fn return_type(call: &Call) -> Result<SqlType> {
+        let names = (1..).map(|number| format!("col{number}"));
+        Ok(SqlType::Struct(names.zip(call.types().iter().cloned()).collect()))
+    }
+
+    fn initialize(call: &Call) -> Result<Self> {
+        Ok(Self(call.result_type().clone()))
+    }
+
+    fn evaluate<'a>(
+        fields: Variadic<'a, Option<AnyType<'a>>>,
+    ) -> StructOf<impl Iterator<Item = Option<AnyType<'a>>>> {
+        StructOf(fields.iter())
+    }
+
+    fn evaluate_batch(&self, batch: &Batch) -> Option<Column> {
+        Column::of_fields(&self.0, batch.rows, batch.columns)
+    }
 }
 
-struct NamedStruct;
+struct NamedStruct(SqlType);
 
 /// `named_struct(name, value, …)`: a struct with these fields. The names are constants.
 ///
@@ -114,10 +126,18 @@ impl NamedStruct {
         Ok(SqlType::Struct(fields.collect::<Result<_>>()?))
     }
 
+    fn initialize(call: &Call) -> Result<Self> {
+        Ok(Self(call.result_type().clone()))
+    }
+
     fn evaluate<'a>(
         pairs: Variadic<'a, Option<AnyType<'a>>>,
     ) -> StructOf<impl Iterator<Item = Option<AnyType<'a>>>> {
         StructOf(pairs.iter().skip(1).step_by(2))
+    }
+
+    fn evaluate_batch(&self, batch: &Batch) -> Option<Column> {
+        Column::of_fields(&self.0, batch.rows, batch.columns.iter().skip(1).step_by(2))
     }
 }
 

@@ -3,6 +3,7 @@
 use udfkit::prelude::*;
 
 use crate::coercion::{alike, converting, unify};
+use crate::first_column;
 
 struct Size;
 
@@ -29,6 +30,8 @@ impl Size {
 
 type AnyMap<'a> = Map<'a, Any<'a>, Option<Any<'a, 1>>>;
 
+struct MapKeys;
+
 /// A map's keys, as an array. It is empty for NULL.
 ///
 /// ```sql
@@ -36,9 +39,17 @@ type AnyMap<'a> = Map<'a, Any<'a>, Option<Any<'a, 1>>>;
 /// -- ["a","b"]
 /// ```
 #[udf]
-fn map_keys<'a>(map: Option<AnyMap<'a>>) -> ListOf<impl Iterator<Item = Any<'a>>> {
-    ListOf(map.into_iter().flat_map(|map| map.keys()))
+impl MapKeys {
+    fn evaluate<'a>(map: Option<AnyMap<'a>>) -> ListOf<impl Iterator<Item = Any<'a>>> {
+        ListOf(map.into_iter().flat_map(|map| map.keys()))
+    }
+
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        first_column(batch)?.child_arrays(0)
+    }
 }
+
+struct MapValues;
 
 /// A map's values, as an array. It is empty for NULL.
 ///
@@ -47,8 +58,14 @@ fn map_keys<'a>(map: Option<AnyMap<'a>>) -> ListOf<impl Iterator<Item = Any<'a>>
 /// -- [1,2]
 /// ```
 #[udf]
-fn map_values<'a>(map: Option<AnyMap<'a>>) -> ListOf<impl Iterator<Item = Option<Any<'a, 1>>>> {
-    ListOf(map.into_iter().flat_map(|map| map.values()))
+impl MapValues {
+    fn evaluate<'a>(map: Option<AnyMap<'a>>) -> ListOf<impl Iterator<Item = Option<Any<'a, 1>>>> {
+        ListOf(map.into_iter().flat_map(|map| map.values()))
+    }
+
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        first_column(batch)?.child_arrays(1)
+    }
 }
 
 fn array_and_element(call: &Call) -> Result<Vec<SqlType>> {

@@ -6,7 +6,7 @@ use udfkit::prelude::*;
 use super::{field, field_named};
 
 /// Most arrays are sorted without an allocation.
-type Elements<T> = SmallVec<[Option<T>; 16]>;
+type Elements<T> = SmallVec<[T; 16]>;
 
 /// The array in ascending order, NULLs first.
 ///
@@ -18,9 +18,11 @@ type Elements<T> = SmallVec<[Option<T>; 16]>;
 fn sort_array<'a, T: Element<'a> + Ord>(
     array: List<'a, Option<T>>,
 ) -> ListOf<impl Iterator<Item = Option<T>>> {
-    let mut elements: Elements<T> = array.iter().collect();
-    elements.sort();
-    ListOf(elements.into_iter())
+    let mut values = Elements::new();
+    array.iter().flatten().for_each(|value| values.push(value));
+    values.sort_unstable();
+    let nulls = (values.len()..array.len()).map(|_| None);
+    ListOf(nulls.chain(values.into_iter().map(Some)))
 }
 
 struct SortArrayBy {
@@ -59,7 +61,7 @@ impl SortArrayBy {
         let key = |record: Option<Any<'a>>| {
             self.positions.iter().map(move |&position| field(record?.cast(), position))
         };
-        let mut records: Elements<Any> = records.iter().collect();
+        let mut records: Elements<_> = records.iter().collect();
         records.sort_by(
             |&a, &b| {
                 if self.is_descending { key(b).cmp(key(a)) } else { key(a).cmp(key(b)) }

@@ -3,6 +3,7 @@
 use udfkit::prelude::*;
 
 use crate::coercion::{Digits, converting, same_number};
+use crate::first_column;
 
 struct Abs;
 
@@ -138,23 +139,55 @@ impl Nearest for f32 {
 impl Nearest for f64 {
     #[inline]
     fn nearest(self, places: i32, ties: Rounding) -> Self {
-        const SCALES: [f64; 12] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11];
         let size = self.abs();
         let rounded = match SCALES.get(places as usize) {
             _ if places == 0 && ties == Rounding::HalfUp => size.round(),
             _ if places == 0 => size.round_ties_even(),
-            // A tie of at most 15 digits is what its nearest double prints as.
-            Some(scale) if size * scale < 1e14 => {
-                let below = (size * scale).floor();
-                let tie = (below + 0.5) / scale;
-                let ties_go_up = ties == Rounding::HalfUp || below as i64 & 1 == 1;
-                (below + f64::from((size > tie) | (size == tie) & ties_go_up)) / scale
-            }
+            Some(&scale) if has_few_digits(size, scale) => nearest_by_scale(size, scale, ties),
             _ => nearest_by_text(size, places, ties).unwrap_or(size),
         };
-        // The sum turns -0.0 into 0.0.
-        rounded.copysign(self) + 0.0
+        signed_like(self, rounded)
     }
+}
+
+const SCALES: [f64; 12] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11];
+
+/// A tie of at most 15 digits is what its nearest double prints as.
+#[inline(always)]
+fn has_few_digits(size: f64, scale: f64) -> bool {
+    size * scale < 1e14
+}
+
+#[inline(always)]
+fn nearest_by_scale(size: f64, scale: f64, ties: Rounding) -> f64 {
+    let below = (size * scale).floor();
+    let tie = (below + 0.5) / scale;
+    let ties_go_up = (ties == Rounding::HalfUp) | ((below * 0.5).floor() != below * 0.5);
+    (if (size > tie) | (size == tie) & ties_go_up { below + 1.0 } else { below }) / scale
+}
+
+/// The sum turns -0.0 into 0.0.
+#[inline(always)]
+fn signed_like(x: f64, size: f64) -> f64 {
+    size.copysign(x) + 0.0
+}
+
+/// Doubles to constant places, in a loop that vectorises as it never needs their text.
+#[inline(always)]
+fn nearest_doubles(batch: &Batch, ties: Rounding) -> Option<Column> {
+    let doubles = first_column(batch).filter(|x| *x.sql_type() == SqlType::Double)?;
+    let &[places] = batch.columns.get(1)?.values::<i64>() else { return None };
+    let &scale = SCALES.get(usize::try_from(places).ok()?)?;
+    let sizes = doubles.values::<f64>().iter().map(|x| x.abs());
+    sizes.fold(true, |all, size| all & has_few_digits(size, scale)).then(|| {
+        let mut rounded = Column::new(&SqlType::Double);
+        rounded.map_from(
+            doubles,
+            #[inline(always)]
+            |x: f64| signed_like(x, nearest_by_scale(x.abs(), scale, ties)),
+        );
+        rounded
+    })
 }
 
 /// `None` for infinity and NaN.
@@ -206,6 +239,10 @@ macro_rules! rounding {
 
             fn evaluate(&self, x: Decimal, places: i64) -> Option<Decimal> {
                 self.0.fit(x.round(clamped(places), $ties)?)
+            }
+
+            fn evaluate_batch(batch: &Batch) -> Option<Column> {
+                nearest_doubles(batch, $ties)
             }
         }
     };

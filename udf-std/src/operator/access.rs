@@ -4,6 +4,7 @@ use udfkit::prelude::*;
 
 use crate::coercion::converting_one;
 use crate::collection::{field, field_named};
+use crate::first_column;
 
 struct Index;
 
@@ -70,5 +71,11 @@ impl FieldOf {
     ) -> ListOf<impl Iterator<Item = Option<AnyType<'a>>> + use<'a>> {
         let position = self.position;
         ListOf(records.iter().map(move |record| field(record?, position)))
+    }
+
+    fn evaluate_batch(&self, batch: &Batch) -> Option<Column> {
+        let records = first_column(batch)?;
+        let is_struct = matches!(records.sql_type(), SqlType::Struct(_));
+        is_struct.then(|| records.children()[self.position].clone())
     }
 }

@@ -9,7 +9,7 @@ use crate::order::Ordered;
 fn operands(call: &Call) -> Result<Vec<SqlType>> {
     let types = call.types();
     let narrowed: Vec<_> = (0..types.len()).map(|position| narrowed(call, position)).collect();
-    let common = match unify(&narrowed, comparable)? {
+    let common = match unify(narrowed.chunk_by(SqlType::eq).map(|same| &same[0]), comparable)? {
         SqlType::Void | SqlType::TinyInt | SqlType::SmallInt => SqlType::Int,
         common => common,
     };
