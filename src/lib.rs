@@ -7,12 +7,28 @@ pub mod plugin;
 pub use udfkit_core::*;
 #[cfg(feature = "eval")]
 pub use udfkit_eval::{Monitor, RowStream, Rows, Session};
+#[cfg(feature = "testing")]
+pub use udfkit_eval::{assert_sql, test_examples};
 #[cfg(feature = "builtins")]
 use udfkit_std as _;
 
 /// What an author of functions needs.
 pub mod prelude {
     pub use udfkit_core::prelude::*;
+
     #[cfg(feature = "eval")]
-    pub use udfkit_eval::Session;
+    pub use crate::Session;
+}
+
+/// Makes a test that runs every `sql` block in the crate's doc comments. Tests need the feature
+/// `testing`, which belongs under `[dev-dependencies]`; other builds do not.
+#[cfg(not(feature = "testing"))]
+#[macro_export]
+macro_rules! test_examples {
+    ($($name:ident)?) => {
+        #[cfg(test)]
+        ::core::compile_error!(
+            "`test_examples!` needs udfkit with `features = [\"testing\"]` under [dev-dependencies]"
+        );
+    };
 }

@@ -23,6 +23,9 @@ mod settings;
 mod sql;
 mod stream;
 mod table;
+#[cfg(feature = "testing")]
+#[doc(hidden)]
+pub mod testing;
 
 pub use monitor::Monitor;
 pub use reference::function_reference;

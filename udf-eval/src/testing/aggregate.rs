@@ -1,0 +1,262 @@
+//! Replays an aggregate. The reference is one state that `iterate` is given every row.
+
+use udfkit_core::chrono::TimeDelta;
+use udfkit_core::{
+    AggregateKernel, ArrowInputs, Batch, Bound, Column, Decimal, Error, Groups, Result, Value,
+};
+
+use super::compare::{Precision, Verdict};
+use super::in_full;
+use super::record::Recorded;
+use super::sample::{Layout, Row, Site, show};
+
+const TOLERANCE_KEY: &str = "udfkit.testing.tolerance";
+const MAX_GROUPS: usize = 4;
+/// More than the drivers' fast paths need.
+const BATCH_ROWS: usize = 12;
+const SHOWN_ROWS: usize = 8;
+
+pub(super) fn check(site: &Site, recorded: Recorded) -> Result<()> {
+    let precision = match site.context.config.get(TOLERANCE_KEY) {
+        Some(share) => Precision::Within(
+            share.parse().map_err(|_| format!("{TOLERANCE_KEY} must be a number"))?,
+        ),
+        None => Precision::Rounding,
+    };
+    let replay = |site: &Site, rows: &[Row]| match Replay::new(site, rows, precision) {
+        Ok(replay) => replay.try_all(),
+        // The function refuses these rows, which we may have made up.
+        Err(_) => Ok(()),
+    };
+    // One row, or one value, cannot tell a right `merge` from many wrong ones.
+    let loose =
+        (site.varying().count() == 0 && !site.arguments.is_empty()).then(|| site.with_column(0));
+    let loose = &loose.flatten().unwrap_or_else(|| site.clone());
+    for rows in recorded.values().take(MAX_GROUPS) {
+        replay(site, rows)?;
+        let (up, down) = (nudged(loose, rows, 1), nudged(loose, rows, -2));
+        for other in [rows, &up, &down] {
+            replay(loose, &[&rows[..], other].concat())?;
+        }
+        replay(loose, &[&up[..], rows].concat())?;
+        replay(site, &rows.iter().cycle().take(BATCH_ROWS).cloned().collect::<Vec<_>>())?;
+    }
+    replay(site, &[])
+}
+
+struct Replay<'a> {
+    site: &'a Site,
+    bound: Bound,
+    rows: &'a [Row],
+    precision: Precision,
+    reference: Option<Value>,
+}
+
+/// Where the rows of one part go.
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Iterate(&'a [Row]),
+    /// To another worker, whose state is serialised and merged.
+    Merge(&'a [Step<'a>]),
+}
+
+impl<'a> Replay<'a> {
+    fn new(site: &'a Site, rows: &'a [Row], precision: Precision) -> Result<Self> {
+        let mut replay = Self { site, bound: site.bind()?, rows, precision, reference: None };
+        replay.reference = replay.in_batches(1, Layout::Plain)?;
+        Ok(replay)
+    }
+
+    fn try_all(&self) -> Result<()> {
+        let all = self.rows.len().max(1);
+        for layout in [Layout::Plain].into_iter().chain(Layout::UNUSUAL) {
+            let how = || format!("in one batch of {layout}");
+            self.judge(
+                self.in_batches(all, layout),
+                "its result depends on more than its rows",
+                how,
+            )?;
+        }
+        let columns =
+            self.site.with_columns(|site| Replay::new(site, self.rows, self.precision).map(drop));
+        let result =
+            Replay::new(&columns, self.rows, self.precision).map(|replay| replay.reference);
+        let how = || "with columns in place of constants".to_owned();
+        self.judge(result, "its result depends on which arguments are constants", how)?;
+
+        let how = || "with a result taken after every row, as a window does".to_owned();
+        self.judge(self.running(), "`terminate` changes the state", how)?;
+        self.try_merges()
+    }
+
+    fn try_merges(&self) -> Result<()> {
+        use Step::{Iterate, Merge};
+        let (rows, count, empty) = (self.rows, self.rows.len(), Merge(&[]));
+        let whole = Merge(&[Iterate(rows)]);
+        self.try_steps(&[whole])?;
+        self.try_steps(&[empty, whole])?;
+        self.try_steps(&[whole, empty])?;
+        let mut cuts = vec![1, count / 2, count.saturating_sub(1)];
+        cuts.dedup();
+        for (head, tail) in
+            cuts.into_iter().filter(|cut| (1..count).contains(cut)).map(|cut| rows.split_at(cut))
+        {
+            let (first, second) = (Merge(&[Iterate(head)]), Merge(&[Iterate(tail)]));
+            self.try_steps(&[first, second])?;
+            self.try_steps(&[Iterate(head), second])?;
+            self.try_steps(&[first, Iterate(tail)])?;
+            self.try_steps(&[Merge(&[empty, first]), empty, Merge(&[second, empty])])?;
+        }
+        let singles: Vec<[Step<'_>; 1]> = rows.chunks(1).map(|row| [Iterate(row)]).collect();
+        self.try_steps(&singles.iter().map(|single| Merge(single)).collect::<Vec<_>>())
+    }
+
+    fn try_steps(&self, steps: &[Step<'_>]) -> Result<()> {
+        let result = self.follow(steps).and_then(|mut kernel| self.finish(&mut *kernel));
+        let culprit = "`merge` is wrong, or the state loses something when it is serialised";
+        let how =
+            || format!("as {}, where each […] is a partial state that is merged", self.show(steps));
+        self.judge(result, culprit, how).map_err(|error| {
+            error.with_note(format_args!(
+                "  If it is a sketch, allow for that first: SET {TOLERANCE_KEY}=0.1;"
+            ))
+        })
+    }
+
+    fn judge(
+        &self,
+        result: Result<Option<Value>>,
+        culprit: &str,
+        how: impl Fn() -> String,
+    ) -> Result<()> {
+        let ty = &self.site.plan.result_type;
+        let got = match result {
+            Ok(got) => match self
+                .precision
+                .judge(&got, &self.reference, || self.in_batches(1, Layout::Plain))
+            {
+                Verdict::Agrees | Verdict::Unrepeatable => return Ok(()),
+                Verdict::Differs => format!("gives {}", show(&got, ty)),
+            },
+            Err(error) => format!("fails: {}", in_full(&error)),
+        };
+        let (rows, reference) = (self.show(&[Step::Iterate(self.rows)]), show(&self.reference, ty));
+        let rows = if rows.is_empty() { "no rows" } else { &rows };
+        Err(Error::new(format_args!(
+            "{culprit}\n  `iterate` alone, on {rows}, gives {reference}\n  but run {}, it {got}",
+            how()
+        )))
+    }
+
+    fn show(&self, steps: &[Step<'_>]) -> String {
+        let parts = steps.iter().flat_map(|step| match step {
+            Step::Iterate(rows) => rows.iter().map(|row| self.site.show(row)).collect(),
+            Step::Merge(steps) => vec![format!("[{}]", self.show(steps))],
+        });
+        let mut parts: Vec<String> = parts.collect();
+        if parts.len() > SHOWN_ROWS {
+            parts.splice(SHOWN_ROWS.., ["…".to_owned()]);
+        }
+        parts.join(" ")
+    }
+
+    fn start(&self) -> Result<Box<dyn AggregateKernel>> {
+        let mut kernel = self.bound.aggregate()?;
+        kernel.resize(1)?;
+        Ok(kernel)
+    }
+
+    fn update(&self, kernel: &mut dyn AggregateKernel, rows: &[Row], layout: Layout) -> Result<()> {
+        let (mut inputs, each) =
+            (ArrowInputs::new(&self.site.arguments, &self.site.context), vec![0; rows.len()]);
+        let groups = if layout == Layout::Plain { Groups::One(0) } else { Groups::Each(&each) };
+        if rows.is_empty() {
+            return Ok(());
+        }
+        kernel.update(
+            &Batch::new(rows.len(), inputs.load(&self.site.data(rows, layout)?)?),
+            groups,
+            None,
+        )
+    }
+
+    fn finish(&self, kernel: &mut dyn AggregateKernel) -> Result<Option<Value>> {
+        let mut out = Column::new(&self.bound.plan.result_type);
+        kernel.finish(0..1, &mut out)?;
+        Ok(out.read(0))
+    }
+
+    fn in_batches(&self, size: usize, layout: Layout) -> Result<Option<Value>> {
+        let mut kernel = self.start()?;
+        self.rows.chunks(size).try_for_each(|batch| self.update(&mut *kernel, batch, layout))?;
+        self.finish(&mut *kernel)
+    }
+
+    fn running(&self) -> Result<Option<Value>> {
+        let mut kernel = self.start()?;
+        for row in self.rows.chunks(1) {
+            self.update(&mut *kernel, row, Layout::Plain)?;
+            // Too few rows may have no result.
+            self.finish(&mut *kernel).ok();
+        }
+        self.finish(&mut *kernel)
+    }
+
+    fn follow(&self, steps: &[Step<'_>]) -> Result<Box<dyn AggregateKernel>> {
+        let ty = self.bound.plan.state_type.as_ref().ok_or("it has no state type")?;
+        let mut kernel = self.start()?;
+        for step in steps {
+            match step {
+                Step::Iterate(rows) => self.update(&mut *kernel, rows, Layout::Plain)?,
+                Step::Merge(steps) => {
+                    let mut state = Column::new(ty);
+                    self.follow(steps)?.state(0..1, &mut state)?;
+                    kernel.merge(
+                        &Column::from_arrow(&state.take_arrow(), ty, &self.site.context)?,
+                        Groups::One(0),
+                    )?;
+                }
+            }
+        }
+        Ok(kernel)
+    }
+}
+
+/// The rows with values near their own.
+fn nudged(site: &Site, rows: &[Row], step: i8) -> Vec<Row> {
+    let mut rows = rows.to_vec();
+    for row in &mut rows {
+        site.varying().for_each(|n| row[n].iter_mut().for_each(|value| nudge(value, step)));
+    }
+    rows
+}
+
+fn nudge(value: &mut Value, step: i8) {
+    let days = TimeDelta::days(step.into());
+    match value {
+        Value::Boolean(value) => *value = !*value,
+        Value::TinyInt(value) => *value = value.saturating_add(step),
+        Value::SmallInt(value) => *value = value.saturating_add(step.into()),
+        Value::Int(value) => *value = value.saturating_add(step.into()),
+        Value::BigInt(value) => *value = value.saturating_add(step.into()),
+        Value::Float(value) => *value += f32::from(step),
+        Value::Double(value) => *value += f64::from(step),
+        // Towards zero, so that it still fits its type.
+        Value::Decimal(value) => {
+            *value = Decimal::new(value.unscaled() / (i128::from(step.abs()) + 1), value.scale())
+        }
+        // A digit keeps a number a number.
+        Value::String(text) => text.push_str(&step.abs().to_string()),
+        Value::Binary(bytes) => bytes.push(step.cast_unsigned()),
+        Value::Date(date) => *date = date.checked_add_signed(days).unwrap_or(*date),
+        Value::Timestamp(time) => *time = time.checked_add_signed(days).unwrap_or(*time),
+        Value::Array(items) => items.iter_mut().flatten().for_each(|item| nudge(item, step)),
+        Value::Map(entries) => {
+            entries.iter_mut().flat_map(|entry| &mut entry.1).for_each(|value| nudge(value, step))
+        }
+        Value::Struct(fields) => {
+            fields.iter_mut().flat_map(|field| &mut field.1).for_each(|value| nudge(value, step))
+        }
+        Value::Union(_, value) => value.iter_mut().for_each(|value| nudge(value, step)),
+    }
+}

@@ -1,0 +1,123 @@
+//! SQL with the text that it should print, and how `sql` blocks spell that.
+
+use std::collections::HashSet;
+
+use udfkit_core::{Error, Result};
+
+use super::in_full;
+use super::sources::Comment;
+
+pub(super) struct Example {
+    pub sql: String,
+    expected: Vec<String>,
+}
+
+/// One `sql` block. Its examples share a session.
+pub(super) struct Block {
+    pub place: String,
+    pub is_conditional: bool,
+    pub examples: Vec<Example>,
+}
+
+/// Each different block once, but for those marked `ignore`.
+pub(super) fn blocks(comments: &[Comment]) -> Vec<Block> {
+    let (mut blocks, mut seen) = (Vec::new(), HashSet::new());
+    for comment in comments {
+        let mut lines = comment.text.lines().enumerate();
+        while let Some((number, line)) = lines.next() {
+            let Some(indent) = line.find("```").filter(|&at| line[..at].chars().all(is_margin))
+            else {
+                continue;
+            };
+            let tags = line[indent..].trim_start_matches('`');
+            let fence = &line[indent..line.len() - tags.len()];
+            let body = lines.by_ref().map(|(_, line)| without_margin(line, indent));
+            let body: Vec<&str> =
+                body.take_while(|line| !line.trim_start().starts_with(fence)).collect();
+            let has = |tag| tags.split([' ', ',']).any(|given| given.eq_ignore_ascii_case(tag));
+            let examples = examples(&body);
+            if has("sql") && !has("ignore") && !examples.is_empty() && seen.insert(body) {
+                let (place, is_conditional) = (comment.place(number), comment.is_conditional);
+                blocks.push(Block { place, is_conditional, examples });
+            }
+        }
+    }
+    blocks
+}
+
+/// A `/** */` comment may start its lines with a star.
+fn is_margin(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '*')
+}
+
+fn without_margin(line: &str, indent: usize) -> &str {
+    &line[line.chars().take(indent).take_while(|&c| is_margin(c)).count()..]
+}
+
+/// The `--` lines right after a statement are its result. Others are comments.
+fn examples(lines: &[&str]) -> Vec<Example> {
+    let is_dashed = |line: &&str| line.trim_start().starts_with("--");
+    let (mut examples, mut sql) = (Vec::new(), String::new());
+    let mut runs = lines.chunk_by(|a, b| is_dashed(a) == is_dashed(b)).peekable();
+    while let Some(run) = runs.next() {
+        let is_complete = sql.trim_end().ends_with(';') || runs.peek().is_none();
+        if !is_dashed(&run[0]) {
+            sql.extend(run.iter().flat_map(|line| [line, "\n"]));
+        } else if is_complete && !sql.trim().is_empty() {
+            let rows = run.iter().map(|line| &line.trim_start()["--".len()..]);
+            let expected =
+                rows.map(|row| row.strip_prefix(' ').unwrap_or(row).to_owned()).collect();
+            examples.push(Example { sql: std::mem::take(&mut sql), expected });
+        }
+    }
+    examples.extend((!sql.trim().is_empty()).then(|| Example::new(&sql, "")));
+    examples
+}
+
+impl Example {
+    pub fn new(sql: &str, expected: &str) -> Self {
+        Self { sql: sql.to_owned(), expected: expected.lines().map(str::to_owned).collect() }
+    }
+
+    /// Fails unless the outcome is the expected one.
+    pub fn judge(&self, outcome: Result<String>) -> Result<()> {
+        let got = match outcome {
+            Ok(printed) if self.expects(&printed) => return Ok(()),
+            Err(error) if self.expects_error(&error.to_string()) => return Ok(()),
+            Ok(printed) => shown(printed.lines()),
+            Err(error) => format!("\n  error: {}", in_full(&error)),
+        };
+        Err(Error::new(format_args!("expected:{}\nbut got:{got}", shown(self.lines()))))
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &str> {
+        self.expected.iter().map(String::as_str)
+    }
+
+    fn expects(&self, printed: &str) -> bool {
+        printed.lines().count() == self.expected.len()
+            && printed.lines().zip(self.lines()).all(|(row, expected)| is_row(row, expected))
+    }
+
+    fn expects_error(&self, message: &str) -> bool {
+        let text = self.expected.join("\n");
+        text.strip_prefix("error:").is_some_and(|part| message.contains(part.trim()))
+    }
+}
+
+/// Clippy objects to tabs in doc comments, so spaces may stand for them. Editors drop them at the end.
+fn is_row(row: &str, expected: &str) -> bool {
+    let Some((cell, later)) = row.split_once('\t') else { return row == expected };
+    let Some(rest) = expected.strip_prefix(cell) else { return false };
+    let spaces = rest.len() - rest.trim_start_matches(' ').len();
+    match rest.strip_prefix('\t') {
+        Some(rest) => is_row(later, rest),
+        None if rest.is_empty() => is_row(later, rest),
+        None => (2..=spaces).rev().any(|gap| is_row(later, &rest[gap..])),
+    }
+}
+
+fn shown<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let text: String = lines.flat_map(|line| ["\n  -- ", line]).collect();
+    if text.is_empty() { " no rows".to_owned() } else { text }
+}

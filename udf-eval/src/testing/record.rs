@@ -1,0 +1,199 @@
+//! Stands between the evaluator and the functions, and notes the rows that each call site is given.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use arrow_buffer::BooleanBuffer;
+use udfkit_core::{
+    AggregateKernel, AnyType, Argument, Batch, Bound, Column, Context, Deferred, Function,
+    FunctionInfo, Groups, Kernels, Registry, Result, ScalarKernel, Sink, TableKernel, Value,
+};
+
+use super::sample::{Row, Site, without_batch_hook};
+
+/// How many of a call site's rows are replayed.
+const MAX_ROWS: usize = 256;
+
+/// A call site's rows by group. Only an aggregate has more than one.
+pub(super) type Recorded = BTreeMap<usize, Vec<Row>>;
+
+#[derive(Clone)]
+pub(super) struct Recorder {
+    resources: PathBuf,
+    tapes: Arc<Mutex<Vec<Arc<Tape>>>>,
+}
+
+struct Tape {
+    site: Site,
+    rows: Mutex<Recorded>,
+}
+
+impl Recorder {
+    /// The functions also find their shared files in `resources`.
+    pub fn new(resources: PathBuf) -> Self {
+        Self { resources, tapes: Arc::default() }
+    }
+
+    pub fn wrap(&self, registry: &Registry, is_tested: impl Fn(&FunctionInfo) -> bool) -> Registry {
+        let (mut wrapped, mut made) = (registry.clone(), HashMap::new());
+        for (name, function) in registry.iter().filter(|(_, function)| is_tested(function.info())) {
+            let make = || Arc::new(Recording { inner: function.clone(), to: self.clone() });
+            wrapped.insert_as(
+                name,
+                made.entry(Arc::as_ptr(function).addr()).or_insert_with(make).clone(),
+            );
+        }
+        wrapped
+    }
+
+    pub fn into_sites(self) -> Vec<(Site, Recorded)> {
+        lock(&self.tapes).iter().map(|tape| (tape.site.clone(), lock(&tape.rows).clone())).collect()
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A function or a kernel, and where its calls are noted.
+struct Recording<T, To = Arc<Tape>> {
+    inner: T,
+    to: To,
+}
+
+impl Function for Recording<Arc<dyn Function>, Recorder> {
+    fn info(&self) -> &FunctionInfo {
+        self.inner.info()
+    }
+
+    fn bind(&self, arguments: &[Argument], context: &Context) -> Result<Bound> {
+        let mut context = context.clone();
+        context.files.insert(0, self.to.resources.clone());
+        // The query's answer comes from `evaluate`, so that a wrong `evaluate_batch` is named as such.
+        let Bound { plan, kernels } = self.inner.bind(arguments, &without_batch_hook(&context))?;
+        let site = Site {
+            function: self.inner.clone(),
+            arguments: arguments.to_vec(),
+            context,
+            plan: plan.clone(),
+        };
+        let tape = Arc::new(Tape { site, rows: Mutex::default() });
+        lock(&self.to.tapes).push(tape.clone());
+        macro_rules! recording {
+            ($make:ident) => {
+                Arc::new(move || Ok(Box::new(Recording { inner: $make()?, to: tape.clone() })))
+            };
+        }
+        let kernels = match kernels {
+            Kernels::Scalar(make) => Kernels::Scalar(recording!(make)),
+            Kernels::Aggregate(make) => Kernels::Aggregate(recording!(make)),
+            Kernels::Table(make) => Kernels::Table(recording!(make)),
+        };
+        Ok(Bound { plan, kernels })
+    }
+}
+
+impl Tape {
+    /// Notes each row that `group_of` gives a group.
+    fn note(&self, batch: &Batch<'_>, asked: &Asked, group_of: impl Fn(usize) -> Option<usize>) {
+        let value = |row: usize, (index, argument): (usize, &Argument)| {
+            let column = match &argument.constant {
+                Some(constant) => constant,
+                None if batch.deferred.is_some() && self.site.plan.lazy[index] => {
+                    return asked.get(&(index, row)).cloned();
+                }
+                None => &batch.columns[index],
+            };
+            column.get(row % column.len()).map(AnyType::to_value)
+        };
+        let mut groups = lock(&self.rows);
+        let room = MAX_ROWS - groups.values().map(Vec::len).sum::<usize>();
+        for (row, group) in (0..batch.rows).filter_map(|row| Some((row, group_of(row)?))).take(room)
+        {
+            let values =
+                self.site.arguments.iter().enumerate().map(|argument| value(row, argument));
+            groups.entry(group).or_default().push(values.collect());
+        }
+    }
+}
+
+/// The lazy values that a function asked for, by argument and row. The others are replayed as NULL.
+type Asked = HashMap<(usize, usize), Value>;
+
+impl Deferred for Recording<&dyn Deferred, RefCell<Asked>> {
+    fn evaluate(&self, argument: usize, row: usize, out: &mut Column) -> Result<()> {
+        self.inner.evaluate(argument, row, out)?;
+        self.to.borrow_mut().extend(out.get(0).map(|value| ((argument, row), value.to_value())));
+        Ok(())
+    }
+}
+
+impl ScalarKernel for Recording<Box<dyn ScalarKernel>> {
+    fn evaluate(
+        &mut self,
+        batch: &Batch<'_>,
+        out: &mut Column,
+        failed: Option<&mut Vec<usize>>,
+    ) -> Result<()> {
+        let lazy = batch.deferred.map(|inner| Recording { inner, to: RefCell::new(Asked::new()) });
+        let deferred = lazy.as_ref().map(|lazy| lazy as &dyn Deferred);
+        let outcome = self.inner.evaluate(&Batch { deferred, ..*batch }, out, failed);
+        self.to.note(batch, &lazy.map(|lazy| lazy.to.take()).unwrap_or_default(), |_| Some(0));
+        outcome
+    }
+}
+
+impl TableKernel for Recording<Box<dyn TableKernel>> {
+    fn process(&mut self, batch: &Batch<'_>, sink: &mut Sink<'_>) -> Result<bool> {
+        self.to.note(batch, &Asked::new(), |_| Some(0));
+        self.inner.process(batch, sink)
+    }
+
+    fn close(&mut self, sink: &mut Sink<'_>) -> Result<bool> {
+        self.inner.close(sink)
+    }
+}
+
+impl AggregateKernel for Recording<Box<dyn AggregateKernel>> {
+    fn update(
+        &mut self,
+        batch: &Batch<'_>,
+        groups: Groups<'_>,
+        filter: Option<&BooleanBuffer>,
+    ) -> Result<()> {
+        let group_of = |row| filter.is_none_or(|filter| filter.value(row)).then(|| groups.of(row));
+        self.to.note(batch, &Asked::new(), group_of);
+        self.inner.update(batch, groups, filter)
+    }
+
+    fn resize(&mut self, groups: usize) -> Result<()> {
+        self.inner.resize(groups)
+    }
+
+    fn merge(&mut self, states: &Column, groups: Groups<'_>) -> Result<()> {
+        self.inner.merge(states, groups)
+    }
+
+    fn state(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
+        self.inner.state(groups, out)
+    }
+
+    fn finish(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
+        self.inner.finish(groups, out)
+    }
+
+    fn reset(&mut self, group: usize) -> Result<()> {
+        self.inner.reset(group)
+    }
+
+    fn drop_first(&mut self, groups: usize) -> Result<()> {
+        self.inner.drop_first(groups)
+    }
+
+    fn size(&mut self) -> usize {
+        self.inner.size()
+    }
+}

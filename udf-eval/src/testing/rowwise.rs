@@ -1,0 +1,183 @@
+//! Replays a scalar or table function. The reference is a call for each row, without `evaluate_batch`.
+
+use udfkit_core::{
+    AnyType, ArrowInputs, ArrowScalar, Batch, Column, Error, Kind, Result, SqlType, TableOutput,
+    Value,
+};
+
+use super::compare::{Precision, Verdict};
+use super::in_full;
+use super::record::Recorded;
+use super::sample::{Layout, Row, Site, show};
+
+/// More than a word of validity, and more than the drivers' fast paths need.
+const BATCH_ROWS: usize = 70;
+/// How many rows are also tried as constants.
+const CONSTANT_ROWS: usize = 4;
+/// Where a table function is cut off, as it may be endless.
+const MAX_OUTPUT_ROWS: usize = 2000;
+
+/// A result for each row. A table function's is an array of its rows, and those from `close` come last.
+type Results = Vec<Option<Value>>;
+
+pub(super) fn check(site: &Site, recorded: Recorded) -> Result<()> {
+    let rows: Vec<Row> = recorded.into_values().flatten().collect();
+    let is_volatile = !site.plan.pure && !site.plan.stateful;
+    if is_volatile || rows.is_empty() {
+        return Ok(());
+    }
+    let by_rows = site.row_by_row();
+    let succeeds =
+        |site: &Site, row: &Row| run(site, std::slice::from_ref(row), 1, Layout::Plain).map(drop);
+    let rows: Vec<Row> = rows.into_iter().filter(|row| succeeds(&by_rows, row).is_ok()).collect();
+    let Some(first) = rows.first() else { return Ok(()) };
+    let columns = site.with_columns(|site| succeeds(site, first));
+
+    let written = Replay::new(site, &rows);
+    written.try_batches(site)?;
+    if columns.varying().count() > site.varying().count() {
+        written.try_one(&columns, 1, Layout::Plain, "with columns in place of constants, ")?;
+    }
+    let with_null = |n: usize| [&first[..n], &[None], &first[n + 1..]].concat();
+    let nulls =
+        columns.varying().map(with_null).filter(|row| succeeds(&columns.row_by_row(), row).is_ok());
+    let mixed: Vec<Row> = rows.iter().cloned().chain(nulls).collect();
+    Replay::new(&columns, &mixed).try_batches(&columns)?;
+
+    for row in rows.iter().take(CONSTANT_ROWS) {
+        let same = Replay::new(&columns, std::slice::from_ref(row));
+        same.try_one(&columns, BATCH_ROWS, Layout::Plain, "")?;
+        columns
+            .varying()
+            .try_for_each(|n| same.try_one(&columns, BATCH_ROWS, Layout::OneValue(n), ""))?;
+        if let Some(constants) = site.with_constants(row) {
+            same.try_one(
+                &constants,
+                BATCH_ROWS,
+                Layout::Plain,
+                "with constants in place of columns, ",
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// Rows, and what they should give.
+struct Replay {
+    site: Site,
+    rows: Vec<Row>,
+    /// `None` if a function with a state does not take the rows over and over.
+    reference: Option<Results>,
+}
+
+impl Replay {
+    fn new(site: &Site, rows: &[Row]) -> Self {
+        let site = site.row_by_row();
+        let rows: Vec<Row> =
+            rows.iter().cycle().take(rows.len().max(BATCH_ROWS)).cloned().collect();
+        Self { reference: run(&site, &rows, 1, Layout::Plain).ok(), site, rows }
+    }
+
+    fn try_batches(&self, site: &Site) -> Result<()> {
+        let all = self.rows.len();
+        [all, 9, 2].into_iter().try_for_each(|size| self.try_one(site, size, Layout::Plain, ""))?;
+        Layout::UNUSUAL.into_iter().try_for_each(|layout| self.try_one(site, all, layout, ""))
+    }
+
+    fn try_one(&self, site: &Site, size: usize, layout: Layout, how: &str) -> Result<()> {
+        let Some(fault) = self.fault(site, size, layout) else { return Ok(()) };
+        let culprit = match self.fault(&site.row_by_row(), size, layout) {
+            None => "`evaluate_batch` disagrees with `evaluate`",
+            Some(_) if how.is_empty() => {
+                "its result depends on more than its arguments. If it should, declare it `volatile`"
+            }
+            Some(_) => "its result depends on which arguments are constants",
+        };
+        Err(Error::new(format_args!(
+            "{culprit}\n  run {how}in batches of {size} of {layout}\n{fault}"
+        )))
+    }
+
+    /// How a run differs from the reference.
+    fn fault(&self, site: &Site, size: usize, layout: Layout) -> Option<String> {
+        let reference = self.reference.as_ref()?;
+        let results = match run(site, &self.rows, size, layout) {
+            Ok(results) => results,
+            Err(error) => return Some(format!("  it fails: {}", in_full(&error))),
+        };
+        let row = (0..results.len()).find(|&row| results[row] != reference[row])?;
+        let whole = |results: Results| {
+            Some(Value::Struct(results.into_iter().map(|result| (String::new(), result)).collect()))
+        };
+        let again = || run(&self.site, &self.rows, 1, Layout::Plain).map(whole);
+        match Precision::Exact.judge(&whole(results.clone()), &whole(reference.clone()), again) {
+            Verdict::Agrees => return None,
+            Verdict::Unrepeatable if site.plan.stateful => return None,
+            Verdict::Unrepeatable | Verdict::Differs => {}
+        }
+        let ty = &match site.function.info().kind {
+            Kind::Table => SqlType::array(site.plan.result_type.clone()),
+            _ => site.plan.result_type.clone(),
+        };
+        let input = self
+            .rows
+            .get(row)
+            .map_or("`close`".to_owned(), |row| format!("the row {}", site.show(row)));
+        Some(format!(
+            "  {input} gives {}\n  but row by row it gave {}",
+            show(&results[row], ty),
+            show(&reference[row], ty)
+        ))
+    }
+}
+
+fn run(site: &Site, rows: &[Row], size: usize, layout: Layout) -> Result<Results> {
+    let mut site = site.clone();
+    site.context.string_views = layout == Layout::Views;
+    match site.function.info().kind {
+        Kind::Table => run_table(&site, rows, size, layout),
+        _ => run_scalar(&site, rows, size, layout),
+    }
+}
+
+fn run_scalar(site: &Site, rows: &[Row], size: usize, layout: Layout) -> Result<Results> {
+    let mut kernel = ArrowScalar::new(&site.bind()?, &site.arguments, &site.context)?;
+    let mut results = Vec::new();
+    for batch in rows.chunks(size) {
+        let array = kernel.evaluate(&site.data(batch, layout)?, batch.len(), None, None)?;
+        results.extend(
+            Column::from_arrow(&array, &site.plan.result_type, &site.context)?.iter::<Value>(),
+        );
+    }
+    Ok(results)
+}
+
+fn run_table(site: &Site, rows: &[Row], size: usize, layout: Layout) -> Result<Results> {
+    let (mut kernel, mut inputs) =
+        (site.bind()?.table()?, ArrowInputs::new(&site.arguments, &site.context));
+    let (mut results, mut room) = (vec![Vec::new(); rows.len() + 1], MAX_OUTPUT_ROWS);
+    let mut gather = |first: usize, output: &mut TableOutput| {
+        let count = output.columns[0].len().min(room);
+        for row in 0..count {
+            let cells = output
+                .columns
+                .iter()
+                .map(|column| (String::new(), column.get(row).map(AnyType::to_value)));
+            let parent = first + output.parents.get(row).map_or(0, |&parent| parent as usize);
+            results[parent].push(Some(Value::Struct(cells.collect())));
+        }
+        room -= count;
+        Ok(room > 0)
+    };
+    let mut goes_on = true;
+    for (first, batch) in (0..).step_by(size).zip(rows.chunks(size)) {
+        let columns = inputs.load(&site.data(batch, layout)?)?;
+        goes_on = goes_on
+            && kernel
+                .process(&Batch::new(batch.len(), columns), &mut |output| gather(first, output))?;
+    }
+    if goes_on {
+        kernel.close(&mut |output| gather(rows.len(), output))?;
+    }
+    Ok(results.into_iter().map(|rows| Some(Value::Array(rows))).collect())
+}
