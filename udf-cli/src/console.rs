@@ -93,3 +93,14 @@ pub fn report(error: &Error) {
     // With standard error closed, the exit status is all that is left to say.
     writeln!(io::stderr(), "error: {error}{row}").ok();
 }
+
+/// Shows `log` records, a library's too: warnings and errors, unless `RUST_LOG` asks for others.
+pub fn start_logging() {
+    let mut logger =
+        env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("warn"));
+    logger.format(|out, record| match record.level() {
+        log::Level::Warn => writeln!(out, "warning: {}", record.args()),
+        level => writeln!(out, "{}: {}", level.as_str().to_lowercase(), record.args()),
+    });
+    logger.init();
+}

@@ -4,6 +4,8 @@
 
 mod console;
 mod package;
+mod docs;
+mod new;
 mod progress;
 mod prompt;
 mod query;
@@ -29,6 +31,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Writes a crate with one function of each kind, ready to test and build
+    New(new::New),
+    /// Prints a library's reference, in Markdown
+    Docs(docs::Docs),
     Package(package::Package),
 }
 
@@ -37,6 +43,8 @@ impl Cli {
         match self.command {
             Some(Command::Package(package)) => package.run(),
             None => self.query.run(),
+            Some(Command::New(new)) => new.run(),
+            Some(Command::Docs(docs)) => docs.run(),
         }
     }
 }
@@ -50,6 +58,7 @@ fn with_two_dashes(argument: OsString) -> OsString {
 }
 
 fn main() -> ExitCode {
+    console::start_logging();
     match Cli::parse_from(std::env::args_os().map(with_two_dashes)).run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -8,6 +8,14 @@ use udfkit_eval::{RowStream, Session};
 
 #[derive(Args)]
 pub struct Setup {
+    /// Loads a library, and registers each of its functions; may be repeated
+    #[arg(long, value_name = "LIBRARY")]
+    load: Vec<PathBuf>,
+
+    /// Registers the functions in DIR/udf.properties, from the libraries in DIR/data/externalFunctions
+    #[arg(long, value_name = "DIR")]
+    udf_dir: Option<PathBuf>,
+
     /// Runs a script first; may be repeated
     #[arg(short = 'i', long = "init", value_name = "FILE")]
     init: Vec<PathBuf>,
@@ -31,6 +39,9 @@ impl Setup {
         for (name, value) in &self.hivevar {
             session.set_variable(name, value);
         }
+        session.allow_libraries();
+        self.load.iter().try_for_each(|path| session.load_library(path))?;
+        self.udf_dir.iter().try_for_each(|folder| session.load_function_folder(folder))?;
         Ok(session)
     }
 

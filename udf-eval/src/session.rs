@@ -1,5 +1,8 @@
 //! The entry point: functions, tables and settings, and the statements that use and change them.
 
+mod folder;
+mod resources;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -8,6 +11,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use arrow_array::RecordBatch;
 use udfkit_core::{Context, Registry, Result, SqlType};
 
+use self::resources::Resources;
 use crate::exec::Job;
 use crate::plan::{Pipeline, Planner, Tables, find_table};
 use crate::settings::Settings;
@@ -36,6 +40,7 @@ pub struct Session {
     context: Context,
     variables: BTreeMap<String, String>,
     monitor: Monitor,
+    resources: Resources,
 }
 
 impl Session {
@@ -52,6 +57,7 @@ impl Session {
             context: Context::default(),
             variables: BTreeMap::new(),
             monitor: Monitor::default(),
+            resources: Resources::default(),
         }
     }
 
@@ -213,6 +219,7 @@ impl Session {
                 self.tables.remove(&name);
                 Ok(Rows::none())
             }
+            Statement::Resource(statement) => self.run_resource_statement(statement),
             Statement::LoadData { path, table, overwrite } => {
                 self.load(&table, &path, overwrite).map(|()| Rows::none())
             }

@@ -35,6 +35,7 @@ pub(crate) enum Statement {
     },
     /// SET with no value: one setting, or all of them.
     ShowSettings(Option<String>),
+    Resource(super::resource::ResourceStatement),
 }
 
 #[derive(Default)]

@@ -8,6 +8,7 @@ mod dialect;
 mod expression;
 mod literal;
 mod query;
+pub(crate) mod resource;
 mod script;
 mod source;
 mod statement;

@@ -5,7 +5,7 @@ use sqlparser::tokenizer::Token;
 use udfkit_core::{Result, SqlType};
 
 use super::ast::Statement;
-use super::{Cursor, Parsed, dialect, query, unsupported};
+use super::{Cursor, Parsed, dialect, query, resource, unsupported};
 use crate::table::{Definition, RowFormat};
 
 /// The first words of the statements whose text is not SQL.
@@ -33,7 +33,7 @@ pub(super) fn is_command(text: &str) -> bool {
 pub(super) fn command(text: &str) -> Option<Result<Statement>> {
     match split_command(text.trim())? {
         ("SET", rest) => Some(set(rest.trim())),
-        _ => None,
+        (verb, rest) => Some(resource::command(verb, rest.trim())?.map(Statement::Resource)),
     }
 }
 
@@ -74,6 +74,8 @@ pub(super) fn parse(parser: &mut Parser) -> Parsed<Statement> {
         Ok(Statement::DropTable(name))
     } else if parser.eat("LOAD DATA") {
         load_data(parser)
+    } else if let Some(statement) = resource::function(parser)? {
+        Ok(Statement::Resource(statement))
     } else {
         refuse(parser)
     }

@@ -1,0 +1,87 @@
+//! The statements about libraries, files and temporary functions.
+
+use sqlparser::parser::Parser;
+use sqlparser::tokenizer::Token;
+use udfkit_core::Result;
+
+use super::{Cursor, Parsed, fail};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Resource {
+    Jar,
+    File,
+}
+
+pub(crate) enum ResourceStatement {
+    /// Each holds the paths as they were written.
+    Add(Resource, String),
+    Delete(Resource, String),
+    List(Resource),
+    CreateFunction {
+        name: String,
+        class: String,
+        using: Vec<(Resource, String)>,
+    },
+    DropFunction {
+        name: String,
+        if_exists: bool,
+    },
+}
+
+/// Reads what follows ADD, DELETE or LIST, if it is about JARs or files.
+pub(super) fn command(verb: &str, text: &str) -> Option<Result<ResourceStatement>> {
+    let (word, paths) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    let resource = match word.to_uppercase().as_str() {
+        "JAR" | "JARS" => Resource::Jar,
+        "FILE" | "FILES" => Resource::File,
+        _ => return None,
+    };
+    Some(match (verb, paths.trim()) {
+        ("ADD", "") => Err(format!("syntax error: expected a path after ADD {word}").into()),
+        ("ADD", paths) => Ok(ResourceStatement::Add(resource, paths.to_owned())),
+        ("DELETE", paths) => Ok(ResourceStatement::Delete(resource, paths.to_owned())),
+        (_, "") => Ok(ResourceStatement::List(resource)),
+        _ => Err(format!("syntax error: expected nothing after LIST {word}").into()),
+    })
+}
+
+/// Reads CREATE or DROP FUNCTION, if one comes next.
+pub(super) fn function(parser: &mut Parser) -> Parsed<Option<ResourceStatement>> {
+    if parser.sees("CREATE FUNCTION") || parser.sees("DROP FUNCTION") {
+        return fail(
+            parser.here(),
+            "the udfkit evaluator keeps no permanent functions: write TEMPORARY FUNCTION",
+        );
+    }
+    if parser.eat("DROP TEMPORARY FUNCTION") {
+        let if_exists = parser.eat("IF EXISTS");
+        return Ok(Some(ResourceStatement::DropFunction { name: name(parser)?, if_exists }));
+    }
+    if !parser.eat("CREATE TEMPORARY FUNCTION") {
+        return Ok(None);
+    }
+    let name = name(parser)?;
+    parser.expect("AS")?;
+    let class = parser.string()?;
+    let using = if parser.eat("USING") { parser.parse_comma_separated(used)? } else { Vec::new() };
+    Ok(Some(ResourceStatement::CreateFunction { name, class, using }))
+}
+
+fn name(parser: &mut Parser) -> Parsed<String> {
+    let (at, name) = (parser.here(), parser.name()?);
+    if parser.consume_token(&Token::Period) {
+        fail(at, "a temporary function belongs to no database")
+    } else {
+        Ok(name)
+    }
+}
+
+fn used(parser: &mut Parser) -> Parsed<(Resource, String)> {
+    match [("JAR", Resource::Jar), ("FILE", Resource::File)]
+        .into_iter()
+        .find(|(word, _)| parser.eat(word))
+    {
+        Some((_, resource)) => Ok((resource, parser.string()?)),
+        None => parser.expected_ref("JAR or FILE", parser.peek_token_ref()),
+    }
+}
