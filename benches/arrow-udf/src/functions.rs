@@ -6,37 +6,37 @@ use arrow_udf::function;
 use udfkit::prelude::*;
 
 #[udf]
-#[function("add_one(int32) -> int32", output = "peer_add_one")]
+#[function("add_one(int32) -> int32", output = "peer_add_one", visibility = "pub")]
 fn add_one(x: i32) -> i32 {
     x.wrapping_add(1)
 }
 
 #[udf]
-#[function("shipping(int32, float64) -> float64", output = "peer_shipping")]
+#[function("shipping(int32, float64) -> float64", output = "peer_shipping", visibility = "pub")]
 fn shipping(zip: i32, weight: f64) -> f64 {
     f64::from(zip.abs_diff(11344)) * 0.00045 + weight
 }
 
 #[udf]
-#[function("max_of_four(float64, float64, float64, float64) -> float64", output = "peer_max_of_four")]
+#[function("max_of_four(float64, float64, float64, float64) -> float64", output = "peer_max_of_four", visibility = "pub")]
 fn max_of_four(a: f64, b: f64, c: f64, d: f64) -> f64 {
     a.max(b).max(c).max(d)
 }
 
 #[udf]
-#[function("checked_add(int32, int32) -> int32", output = "peer_checked_add")]
+#[function("checked_add(int32, int32) -> int32", output = "peer_checked_add", visibility = "pub")]
 fn checked_add(a: i32, b: i32) -> Result<i32, &'static str> {
     a.checked_add(b).ok_or("overflow")
 }
 
 #[udf]
-#[function("add_or_null(int32, int32) -> int32", output = "peer_add_or_null")]
+#[function("add_or_null(int32, int32) -> int32", output = "peer_add_or_null", visibility = "pub")]
 fn add_or_null(a: i32, b: i32) -> Option<i32> {
     a.checked_add(b)
 }
 
 #[udf]
-#[function("lower(string) -> string", output = "peer_lower")]
+#[function("lower(string) -> string", output = "peer_lower", visibility = "pub")]
 fn lower(text: &str) -> String {
     text.to_lowercase()
 }
@@ -56,7 +56,7 @@ impl LowerBatch {
 }
 
 #[udf]
-#[function("trim(string) -> string", output = "peer_trim")]
+#[function("trim(string) -> string", output = "peer_trim", visibility = "pub")]
 fn trim(text: &str) -> &str {
     text.trim_ascii()
 }
@@ -66,7 +66,7 @@ fn concat(a: &str, b: &str, out: &mut Text) {
     write_both(a, b, out);
 }
 
-#[function("concat(string, string) -> string", output = "peer_concat")]
+#[function("concat(string, string) -> string", output = "peer_concat", visibility = "pub")]
 fn write_both(a: &str, b: &str, writer: &mut impl Write) {
     let _ = writer.write_str(a).and_then(|()| writer.write_str(b));
 }
@@ -76,13 +76,13 @@ fn array_contains(items: List<i32>, item: i32) -> bool {
     items.contains(&item)
 }
 
-#[function("array_contains(int32[], int32) -> boolean", output = "peer_array_contains")]
+#[function("array_contains(int32[], int32) -> boolean", output = "peer_array_contains", visibility = "pub")]
 fn slice_contains(items: &[i32], item: i32) -> bool {
     items.contains(&item)
 }
 
 #[udtf]
-#[function("explode(int32[]) -> setof int32", output = "peer_explode")]
+#[function("explode(int32[]) -> setof int32", output = "peer_explode", visibility = "pub")]
 fn explode(items: &[i32]) -> impl Iterator<Item = i32> + '_ {
     items.iter().copied()
 }

@@ -119,7 +119,10 @@ fn bind_overload(
             .map(|(states, _)| state_type(&states().shape(), &chosen.variables, &call))
             .transpose()?,
         lazy: arguments.iter().map(|argument| argument.is_lazy).collect(),
-        sees_null: arguments.iter().map(|argument| argument.is_lazy || argument.shape.nullable).collect(),
+        sees_null: arguments
+            .iter()
+            .map(|argument| argument.is_lazy || argument.shape.nullable)
+            .collect(),
         pure: candidate.is_pure(),
         stateful: candidate.is_stateful(),
         string_views: is_views && declaration.kind == Kind::Scalar,

@@ -58,7 +58,9 @@ pub(super) fn resolve<'a>(
     });
 
     let differs = |matches: &[Match<'_>], place: usize| {
-        matches.iter().any(|other| other.types[place] != matches[0].types[place])
+        matches.iter().any(|other| {
+            converts_otherwise(&given[place], &other.types[place], &matches[0].types[place])
+        })
     };
     let is_ranked =
         |place: usize| matches.iter().all(|candidate| candidate.types[place].rank().is_some());
@@ -105,6 +107,22 @@ impl Match<'_> {
             usize::MAX - self.description.parameters.len(),
             names,
         )
+    }
+}
+
+/// Whether two targets differ anywhere but under `given`'s NULLs, as in `array<void>`.
+fn converts_otherwise(given: &SqlType, a: &SqlType, b: &SqlType) -> bool {
+    match given {
+        SqlType::Void => false,
+        SqlType::Array(_) | SqlType::Map(..) => {
+            let targets = a.children().into_iter().zip(b.children());
+            given
+                .children()
+                .into_iter()
+                .zip(targets)
+                .any(|(given, (a, b))| converts_otherwise(given, a, b))
+        }
+        _ => a != b,
     }
 }
 

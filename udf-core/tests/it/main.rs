@@ -1,0 +1,18 @@
+//! Core's tests, through the interface that hosts use.
+
+mod allocation;
+mod arrow_types;
+mod layouts;
+mod overloads;
+mod properties;
+
+use udfkit::{Argument, Bound, Context, Registry, Result};
+
+/// Binds a call whose arguments are columns of these types, separated by `;`.
+fn bind(name: &str, types: &str) -> Result<Bound> {
+    Registry::linked()?.bind(name, &arguments(types), &Context::default())
+}
+
+fn arguments(types: &str) -> Vec<Argument> {
+    types.split_terminator(';').map(|ty| Argument::column(ty.parse().unwrap())).collect()
+}
