@@ -1,0 +1,28 @@
+//! Runs udfkit functions, linked or loaded, in Apache DataFusion.
+//!
+//! [`register`] adds your functions to a session and [`register_hive`] adds Hive's built-ins.
+//! [`sql`] and [`LateralView`] run table functions over the rows of a table.
+
+mod aggregate;
+mod binding;
+mod planner;
+mod register;
+mod scalar;
+mod settings;
+mod site;
+mod table;
+
+use datafusion::error::DataFusionError;
+
+pub use planner::call;
+pub use register::{register, register_hive};
+pub use settings::add_file;
+pub use table::{LateralView, sql};
+
+fn plan_error(error: udfkit_core::Error) -> DataFusionError {
+    DataFusionError::Plan(error.to_string())
+}
+
+fn run_error(error: udfkit_core::Error) -> DataFusionError {
+    DataFusionError::Execution(error.to_string())
+}

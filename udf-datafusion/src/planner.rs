@@ -1,0 +1,218 @@
+//! Gives each call in a query its own [`Site`].
+
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
+use datafusion::common::{DFSchema, ScalarValue};
+use datafusion::config::ConfigOptions;
+use datafusion::error::Result;
+use datafusion::execution::FunctionRegistry;
+use datafusion::logical_expr::planner::{
+    ExprPlanner, PlannerResult, RawAggregateExpr, RawScalarExpr, RawWindowExpr,
+};
+use datafusion::logical_expr::{
+    AggregateUDF, Expr, LogicalPlan, ScalarUDF, WindowFunctionDefinition, lit,
+};
+use datafusion::optimizer::AnalyzerRule;
+use datafusion::optimizer::analyzer::type_coercion::TypeCoercion;
+use datafusion::prelude::SessionContext;
+use udfkit_core::Context;
+
+use crate::aggregate::Aggregate;
+use crate::scalar::Scalar;
+use crate::settings;
+use crate::site::{Site, Written};
+
+/// A call of a registered scalar function or aggregate, for the DataFrame API.
+///
+/// `ctx.udf(name)?.call(arguments)` works too, but there DataFusion asks for the result's type
+/// before it shows an aggregate's constants, or those of a scalar function that are not literals.
+pub fn call(ctx: &SessionContext, name: &str, arguments: Vec<Expr>) -> Result<Expr> {
+    let mut call = match ctx.udaf(name) {
+        Ok(aggregate) => aggregate.call(arguments),
+        Err(_) => ctx.udf(name)?.call(arguments),
+    };
+    let context = settings::context(ctx.state_ref().read().config_options());
+    place(&mut call, Some(&context.into()));
+    Ok(call)
+}
+
+pub(crate) fn scalar_site(function: &ScalarUDF) -> Option<&Site> {
+    Some(&function.inner().downcast_ref::<Scalar>()?.site)
+}
+
+pub(crate) fn aggregate_site(function: &AggregateUDF) -> Option<&Site> {
+    Some(&function.inner().downcast_ref::<Aggregate>()?.site)
+}
+
+/// Gives `expr` a new site if it calls one of our functions, and says whether it does.
+fn place(expr: &mut Expr, context: Option<&Arc<Context>>) -> bool {
+    match expr {
+        Expr::ScalarFunction(call) => place_scalar(&mut call.func, &call.args, context),
+        Expr::AggregateFunction(call) => {
+            place_aggregate(&mut call.func, &mut call.params.args, context)
+        }
+        Expr::WindowFunction(call) => match &mut call.fun {
+            WindowFunctionDefinition::AggregateUDF(function) => {
+                place_aggregate(function, &mut call.params.args, context)
+            }
+            WindowFunctionDefinition::WindowUDF(_) => false,
+        },
+        _ => false,
+    }
+}
+
+fn place_scalar(
+    function: &mut Arc<ScalarUDF>,
+    arguments: &[Expr],
+    context: Option<&Arc<Context>>,
+) -> bool {
+    let Some(site) = scalar_site(function) else { return false };
+    let written = arguments.iter().map(Written::of).collect();
+    let site = site.with(Some(written), context.unwrap_or(&site.context));
+    *function = Arc::new(Scalar { site }.into());
+    true
+}
+
+fn place_aggregate(
+    function: &mut Arc<AggregateUDF>,
+    arguments: &mut Vec<Expr>,
+    context: Option<&Arc<Context>>,
+) -> bool {
+    let Some(site) = aggregate_site(function) else { return false };
+    let mut written: Vec<_> = arguments.iter().map(Written::of).collect();
+    if arguments.is_empty() || site.written.as_ref().is_some_and(Vec::is_empty) {
+        // DataFusion counts rows by the first argument, which the function then does not see.
+        (*arguments, written) = (vec![lit(true)], Vec::new());
+    } else if let [only] = &mut written[..] {
+        // The optimizer may turn `sum(1)` into a sum of sums, with the same function.
+        only.constant = None;
+    }
+    let site = site.with(Some(written), context.unwrap_or(&site.context));
+    *function = Arc::new(Aggregate { site }.into());
+    true
+}
+
+/// Gives whole literals Hive's type: `int` where they fit.
+pub(crate) fn narrow_literals(arguments: &mut [Expr]) {
+    for argument in arguments {
+        if let Expr::Literal(value, _) = argument
+            && let ScalarValue::Int64(Some(whole)) = *value
+            && let Ok(whole) = i32::try_from(whole)
+        {
+            *value = whole.into();
+        }
+    }
+}
+
+/// Places calls as SQL is read, so that their types are known from the start.
+#[derive(Debug)]
+pub(crate) struct SqlCalls;
+
+impl ExprPlanner for SqlCalls {
+    fn plan_scalar(
+        &self,
+        mut call: RawScalarExpr,
+        _: &DFSchema,
+    ) -> Result<PlannerResult<RawScalarExpr>> {
+        if scalar_site(&call.func).is_some() {
+            narrow_literals(&mut call.args);
+            place_scalar(&mut call.func, &call.args, None);
+        }
+        Ok(PlannerResult::Original(call))
+    }
+
+    fn plan_aggregate(
+        &self,
+        mut call: RawAggregateExpr,
+    ) -> Result<PlannerResult<RawAggregateExpr>> {
+        place_sql_aggregate(&mut call.func, &mut call.args);
+        Ok(PlannerResult::Original(call))
+    }
+
+    fn plan_window(&self, mut call: RawWindowExpr) -> Result<PlannerResult<RawWindowExpr>> {
+        if let WindowFunctionDefinition::AggregateUDF(function) = &mut call.func_def {
+            place_sql_aggregate(function, &mut call.args);
+        }
+        Ok(PlannerResult::Original(call))
+    }
+}
+
+fn place_sql_aggregate(function: &mut Arc<AggregateUDF>, arguments: &mut Vec<Expr>) {
+    if aggregate_site(function).is_some() {
+        narrow_literals(arguments);
+        place_aggregate(function, arguments, None);
+    }
+}
+
+/// Sends the calls that DataFusion reads as syntax of its own to Hive's functions.
+#[derive(Debug)]
+pub(crate) struct HiveSyntax {
+    pub substr: Option<Arc<ScalarUDF>>,
+    pub map: Option<Arc<ScalarUDF>>,
+    pub structure: Option<Arc<ScalarUDF>>,
+}
+
+fn plan_as(
+    function: Option<&Arc<ScalarUDF>>,
+    mut arguments: Vec<Expr>,
+) -> Result<PlannerResult<Vec<Expr>>> {
+    let Some(function) = function else { return Ok(PlannerResult::Original(arguments)) };
+    narrow_literals(&mut arguments);
+    let mut call = function.call(arguments);
+    place(&mut call, None);
+    Ok(PlannerResult::Planned(call))
+}
+
+impl ExprPlanner for HiveSyntax {
+    fn plan_substring(&self, arguments: Vec<Expr>) -> Result<PlannerResult<Vec<Expr>>> {
+        plan_as(self.substr.as_ref(), arguments)
+    }
+
+    fn plan_make_map(&self, arguments: Vec<Expr>) -> Result<PlannerResult<Vec<Expr>>> {
+        plan_as(self.map.as_ref(), arguments)
+    }
+
+    fn plan_struct_literal(
+        &self,
+        arguments: Vec<Expr>,
+        is_named: bool,
+    ) -> Result<PlannerResult<Vec<Expr>>> {
+        plan_as(self.structure.as_ref().filter(|_| !is_named), arguments)
+    }
+}
+
+/// Places every call anew for each run of a query: with fresh kernels, and the settings of the moment.
+#[derive(Debug)]
+pub(crate) struct QueryCalls;
+
+/// The context of a query that starts now.
+pub(crate) fn query_context(options: &ConfigOptions) -> Arc<Context> {
+    let mut context = settings::context(options);
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    context.config.insert("udfkit.query.start".into(), now.as_millis().to_string());
+    Arc::new(context)
+}
+
+impl AnalyzerRule for QueryCalls {
+    fn name(&self) -> &str {
+        "udfkit_calls"
+    }
+
+    fn analyze(&self, plan: LogicalPlan, options: &ConfigOptions) -> Result<LogicalPlan> {
+        let context = query_context(options);
+        let place = |mut expr| {
+            let is_ours = place(&mut expr, Some(&context));
+            Ok(Transformed::new_transformed(expr, is_ours))
+        };
+        let placed = plan.transform_up_with_subqueries(|plan| {
+            plan.map_expressions(|expr| expr.transform_up(place))
+        });
+        // A constant that has only now been seen may change a result's type.
+        match placed {
+            Ok(placed) if placed.transformed => TypeCoercion::new().analyze(placed.data, options),
+            placed => placed.data(),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Carries a session's settings and files to the functions.
+
+use std::any::Any;
+use std::path::PathBuf;
+
+use datafusion::config::{ConfigEntry, ConfigExtension, ConfigOptions, ExtensionOptions};
+use datafusion::error::Result;
+use datafusion::prelude::SessionContext;
+use udfkit_core::Context;
+
+/// What `SET udfkit.KEY = …` and [`add_file`] have stored.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings(Context);
+
+impl ConfigExtension for Settings {
+    const PREFIX: &'static str = "udfkit";
+}
+
+impl ExtensionOptions for Settings {
+    fn as_any(&self) -> &dyn Any {
+        self
+    }
+
+    fn as_any_mut(&mut self) -> &mut dyn Any {
+        self
+    }
+
+    fn cloned(&self) -> Box<dyn ExtensionOptions> {
+        Box::new(self.clone())
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        self.0.config.insert(key.to_owned(), value.to_owned());
+        Ok(())
+    }
+
+    fn entries(&self) -> Vec<ConfigEntry> {
+        let entry = |(key, value): (&String, &String)| ConfigEntry {
+            key: format!("{}.{key}", Self::PREFIX),
+            value: Some(value.clone()),
+            description: "A setting that udfkit functions read",
+        };
+        self.0.config.iter().map(entry).collect()
+    }
+}
+
+/// Adds a file, or a folder of files, to those that functions open with `call.shared`.
+pub fn add_file(ctx: &SessionContext, path: impl Into<PathBuf>) {
+    let state = ctx.state_ref();
+    edit(state.write().config_mut().options_mut(), |context| context.files.push(path.into()));
+}
+
+/// Changes the stored settings. After it, `SET` knows their prefix.
+pub(crate) fn edit(options: &mut ConfigOptions, change: impl FnOnce(&mut Context)) {
+    let mut settings: Settings = options.extensions.get().cloned().unwrap_or_default();
+    change(&mut settings.0);
+    options.extensions.insert(settings);
+}
+
+/// The context in which a session's calls are bound.
+pub(crate) fn context(options: &ConfigOptions) -> Context {
+    let Settings(mut context) = options.extensions.get().cloned().unwrap_or_default();
+    if let Some(zone) = &options.execution.time_zone {
+        context.config.entry("hive.local.time.zone".into()).or_insert(zone.as_str().to_owned());
+    }
+    Context { string_views: true, ..context }
+}
