@@ -78,12 +78,25 @@ impl Console {
     }
 }
 
-/// Writes to standard output. When its reader has gone, as `head` does, the program ends quietly.
 pub fn print(text: &str) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => exit(0),
-        outcome => outcome.map_err(|cause| Error::new(format!("cannot write the result: {cause}"))),
+    Ok(Stdout.write_all(text.as_bytes())?)
+}
+
+/// Unbuffered standard output. When its reader has gone, as `head` does, the program ends quietly.
+pub struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+            Ok(()) => Ok(bytes.len()),
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => exit(0),
+            Err(cause) => Err(io::Error::other(format!("cannot write the result: {cause}"))),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

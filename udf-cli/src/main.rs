@@ -10,6 +10,7 @@ mod progress;
 mod prompt;
 mod query;
 mod setup;
+mod transform;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -36,6 +37,8 @@ enum Command {
     /// Prints a library's reference, in Markdown
     Docs(docs::Docs),
     Package(package::Package),
+    /// Applies expressions to Hive's tab-separated rows on standard input, as a TRANSFORM program
+    Transform(transform::Transform),
 }
 
 impl Cli {
@@ -45,6 +48,7 @@ impl Cli {
             None => self.query.run(),
             Some(Command::New(new)) => new.run(),
             Some(Command::Docs(docs)) => docs.run(),
+            Some(Command::Transform(transform)) => transform.run(),
         }
     }
 }

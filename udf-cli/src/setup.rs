@@ -33,6 +33,7 @@ impl Setup {
     /// A session with its functions, settings and variables.
     pub fn session(&self) -> Result<Session> {
         let mut session = Session::new()?;
+        session.allow_programs();
         for (key, value) in &self.hiveconf {
             session.set(key, value);
         }

@@ -80,6 +80,11 @@ impl Rows {
         self.cells.extend(other.cells);
     }
 
+    /// Each batch's columns, in the exact form.
+    pub(crate) fn arrays(&self) -> impl Iterator<Item = &Vec<ArrayRef>> {
+        self.data.iter()
+    }
+
     /// Moves the rows out, and leaves the columns.
     pub(crate) fn take(&mut self) -> Self {
         std::mem::replace(self, Self::under(Arc::clone(&self.header)))

@@ -2,6 +2,7 @@
 
 mod folder;
 mod resources;
+mod transform;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -41,6 +42,7 @@ pub struct Session {
     variables: BTreeMap<String, String>,
     monitor: Monitor,
     resources: Resources,
+    allows_programs: bool,
 }
 
 impl Session {
@@ -58,6 +60,7 @@ impl Session {
             variables: BTreeMap::new(),
             monitor: Monitor::default(),
             resources: Resources::default(),
+            allows_programs: false,
         }
     }
 
@@ -238,6 +241,7 @@ impl Session {
             context: &context,
             source,
             queries: 0.into(),
+            allows_programs: self.allows_programs,
         };
         let pipeline = planner.plan(query)?;
         let (source, monitor, abandoned) = (source.clone(), self.monitor(), AtomicBool::new(false));

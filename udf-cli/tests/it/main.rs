@@ -1,6 +1,7 @@
 //! The `udfkit` binary, run as a user runs it.
 
 mod query;
+mod transform;
 
 use std::io::Write;
 use std::path::Path;

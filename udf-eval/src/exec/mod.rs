@@ -14,6 +14,7 @@ mod lateral;
 mod operator;
 mod parallel;
 pub(crate) mod print;
+mod program;
 mod sort;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -71,6 +72,11 @@ pub(crate) fn run(pipeline: &Pipeline, job: &Job, sink: &mut Sink) -> Result<()>
                     break;
                 }
             }
+            chain.finish(sink)
+        }
+        Input::Program(program) => {
+            let mut chain = whole()?;
+            program::run(program, job, &mut |chunk| chain.push(chunk, sink))?;
             chain.finish(sink)
         }
         Input::Table { table, projection, .. } => {

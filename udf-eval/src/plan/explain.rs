@@ -13,6 +13,11 @@ impl Pipeline {
             Input::Table { name, projection, .. } => {
                 vec![format!("Scan {name} ({})", list(projection.iter().map(|&c| &names[c])))]
             }
+            Input::Program(program) => {
+                let mut lines = program.rows.explain();
+                lines.push(format!("Transform using {}", program.command.join(" ")));
+                lines
+            }
             Input::UnionAll(parts) => {
                 let parts = parts.iter().flat_map(|part| part.explain().into_iter().enumerate());
                 let parts =

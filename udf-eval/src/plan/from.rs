@@ -22,6 +22,10 @@ impl Planner<'_> {
                     Pipeline::new(Input::Table { name, table, projection: Vec::new() }, columns)
                 }
                 ast::Input::Query(query) => self.query(query, sees_order)?,
+                // A program sees the order of its rows, as a user does.
+                ast::Input::Transform(query, transform) => {
+                    self.program(self.query(query, true)?, transform)?
+                }
                 ast::Input::UnionAll(parts) => {
                     let parts = parts.iter().map(|part| self.query(part, sees_order));
                     self.union(parts.collect::<Result<_>>()?, *at)?

@@ -6,6 +6,7 @@ mod explain;
 mod expr;
 mod from;
 mod grouping;
+mod program;
 mod prune;
 mod scope;
 mod select;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use udfkit_core::{Context, Error, Registry, Result, SqlType, nearest};
 
 pub(crate) use expr::{Arm, Call, Expr, Node};
+pub(crate) use program::Program;
 
 use crate::sql::ast::{Direction, Limit, Query};
 use crate::sql::{Location, Source};
@@ -43,6 +45,7 @@ pub(crate) enum Input {
         projection: Vec<usize>,
     },
     UnionAll(Vec<Pipeline>),
+    Program(Box<Program>),
 }
 
 pub(crate) struct Stage {
@@ -148,6 +151,7 @@ pub(crate) struct Planner<'a> {
     pub source: &'a Source,
     /// How many SELECTs and lateral views have been planned.
     pub queries: Cell<usize>,
+    pub allows_programs: bool,
 }
 
 impl Planner<'_> {

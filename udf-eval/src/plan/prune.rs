@@ -52,6 +52,7 @@ impl Pipeline {
             Input::Table { projection, .. } => {
                 *projection = (0..needed.len()).filter(|&column| needed[column]).collect();
             }
+            Input::Program(program) => program.rows.prune(vec![true; program.rows.columns.len()]),
             Input::UnionAll(parts) => parts.iter_mut().for_each(|part| part.prune(needed.clone())),
         }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use udfkit_core::{SqlType, Value};
 
 use super::Location;
-use crate::table::Definition;
+use crate::table::{Definition, RowFormat};
 
 pub(crate) enum Statement {
     Query(Query),
@@ -69,6 +69,18 @@ pub(crate) enum Input {
     /// A sub-query, or a query named by WITH, which may stand in many places.
     Query(Rc<Query>),
     UnionAll(Vec<Query>),
+    /// What a program makes of a query's rows.
+    Transform(Box<Query>, Box<Transform>),
+}
+
+pub(crate) struct Transform {
+    /// The program and its arguments.
+    pub command: Vec<String>,
+    pub input_format: Option<RowFormat>,
+    /// Empty without AS.
+    pub columns: Vec<(String, SqlType)>,
+    pub output_format: Option<RowFormat>,
+    pub at: Location,
 }
 
 pub(crate) struct LateralView {

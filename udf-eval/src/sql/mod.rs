@@ -13,6 +13,7 @@ mod script;
 mod source;
 mod statement;
 mod tokens;
+mod transform;
 
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};

@@ -6,7 +6,7 @@ use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
 use super::ast::{Direction, Expr, Input, Item, Kind, LateralView, Limit, Query, Relation};
-use super::{Cursor, Location, Parsed, expression, fail, needs_engine, unsupported};
+use super::{Cursor, Location, Parsed, expression, fail, needs_engine, transform, unsupported};
 
 const MAX_QUERY_DEPTH: usize = 100;
 
@@ -85,10 +85,13 @@ impl Queries {
         parser.refuse(&["INSERT", "MAP", "REDUCE", "VALUES"])?;
         parser.expect("SELECT")?;
         query.distinct = !parser.eat("ALL") && parser.eat("DISTINCT");
-        if parser.peek_nth_token_ref(1).token == Token::LParen {
-            parser.refuse(&["TRANSFORM"])?;
+        let mut program = None;
+        if transform::comes_next(parser) && !query.distinct {
+            let (items, transform) = transform::parse(parser)?;
+            (query.items, program) = (items, Some(Box::new(transform)));
+        } else {
+            query.items = parser.parse_comma_separated(item)?;
         }
-        query.items = parser.parse_comma_separated(item)?;
         if query.from.is_none() {
             self.read_from(parser, &mut query)?;
         }
@@ -105,7 +108,10 @@ impl Queries {
         if parser.sees("WINDOW") {
             return needs_engine(parser.here(), "windows (WINDOW)");
         }
-        Ok(query)
+        Ok(match program {
+            Some(program) => everything_of(Input::Transform(Box::new(query), program), at),
+            None => query,
+        })
     }
 
     fn read_from(&mut self, parser: &mut Parser, query: &mut Query) -> Parsed<()> {

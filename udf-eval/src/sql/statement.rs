@@ -178,7 +178,7 @@ fn column(parser: &mut Parser) -> Parsed<(String, SqlType)> {
     Ok(column)
 }
 
-fn row_format(parser: &mut Parser) -> Parsed<RowFormat> {
+pub(super) fn row_format(parser: &mut Parser) -> Parsed<RowFormat> {
     if let Some(class) = string_after(parser, "SERDE")? {
         let properties = properties(parser, "WITH SERDEPROPERTIES")?;
         return Ok(RowFormat::Serde { class, properties });

@@ -5,15 +5,19 @@ mod files;
 mod memory;
 #[cfg(feature = "formats")]
 mod parquet;
+mod stream;
 mod text;
 
+use std::io::Read;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use arrow_array::{ArrayRef, RecordBatch};
 use udfkit_core::{Context, Error, Result, SqlType};
 
 use definition::Format;
 pub use definition::{Definition, RowFormat};
+pub(crate) use text::Pipe;
 
 /// The setting, or table property, that makes readers forgive what Hive forgives.
 const LENIENT: &str = "udfkit.text.lenient";
@@ -32,6 +36,7 @@ pub struct Table {
 #[derive(Clone)]
 enum Rows {
     Memory(memory::Batches),
+    Stream(stream::Stream),
     Files {
         format: Format,
         lenient: Option<bool>,
@@ -57,6 +62,12 @@ impl Table {
     pub fn from_batches(batches: Vec<RecordBatch>, cx: &Context) -> Result<Self> {
         let (columns, batches) = memory::import(&batches, cx)?;
         Self::new(columns, Rows::Memory(batches))
+    }
+
+    /// A table that one query can read from `input`.
+    pub(crate) fn from_pipe(pipe: Pipe, input: Box<dyn Read + Send>) -> Self {
+        let (columns, input) = (pipe.columns().to_vec(), Arc::new(Mutex::new(Some(input))));
+        Self { columns, rows: Rows::Stream(stream::Stream { pipe, input }) }
     }
 
     fn new(columns: Vec<(String, SqlType)>, rows: Rows) -> Result<Self> {
@@ -89,15 +100,21 @@ impl Table {
     pub fn scan(&self, projection: &[usize], cx: &Context) -> Result<Scan> {
         let (format, lenient, location, loaded) = match &self.rows {
             Rows::Memory(batches) => return Ok(Scan { splits: batches.splits(projection) }),
+            Rows::Stream(stream) => {
+                let (stream, projection, cx) = (stream.clone(), projection.to_vec(), cx.clone());
+                return Ok(Scan {
+                    splits: vec![Box::new(stream::StreamSplit { stream, projection, cx })],
+                });
+            }
             Rows::Files { format, lenient, location, loaded } => {
                 (format, lenient, location, loaded)
             }
         };
-        let setting = cx.config.get(LENIENT).map(|value| flag(LENIENT, value)).transpose()?;
+
         let request = Request {
             columns: self.columns.clone(),
             projection: projection.to_vec(),
-            lenient: lenient.or(setting).unwrap_or(false),
+            lenient: lenient.unwrap_or(is_lenient(cx)?),
         };
         let mut paths = location.as_deref().map(files::under).transpose()?.unwrap_or_default();
         paths.extend_from_slice(loaded);
@@ -143,6 +160,10 @@ impl Scan {
     pub fn read(&self, split: usize, sink: &mut Sink) -> Result<bool> {
         self.splits[split].read(sink)
     }
+}
+
+fn is_lenient(cx: &Context) -> Result<bool> {
+    cx.config.get(LENIENT).map_or(Ok(false), |value| flag(LENIENT, value))
 }
 
 fn flag(key: &str, value: &str) -> Result<bool> {

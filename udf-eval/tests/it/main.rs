@@ -10,3 +10,5 @@ mod queries;
 mod statements;
 mod support;
 mod threads;
+#[cfg(unix)]
+mod transform;

@@ -19,6 +19,9 @@ pub(in crate::table) struct Dialect {
     /// With a quote, it counts only inside quotes.
     pub escape: Option<u8>,
     pub last_takes_rest: bool,
+    /// Whether a program wrote the lines, and no person or spreadsheet.
+    pub is_pipe: bool,
+    pub nests_as_json: bool,
 }
 
 impl Dialect {
@@ -28,7 +31,15 @@ impl Dialect {
             *separator = declared.unwrap_or(*separator);
         }
         let null = null.unwrap_or(r"\N").to_owned();
-        Self { separators, null, quote: None, escape: None, last_takes_rest: false }
+        Self {
+            separators,
+            null,
+            quote: None,
+            escape: None,
+            last_takes_rest: false,
+            is_pipe: false,
+            nests_as_json: false,
+        }
     }
 
     pub fn validate(&self, columns: &[(String, SqlType)]) -> Result<()> {
@@ -62,7 +73,7 @@ impl Dialect {
 
     /// Whether spreadsheets and CSV libraries, with their habits, write this separator.
     pub(super) fn is_csv_like(&self) -> bool {
-        b",;\t|".contains(&self.separator())
+        !self.is_pipe && b",;\t|".contains(&self.separator())
     }
 
     /// Whether a field in quotes is likely CSV that the table was not told about.

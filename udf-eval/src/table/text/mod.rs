@@ -5,6 +5,7 @@
 
 mod advice;
 mod blocks;
+mod bracketed;
 mod dialect;
 mod fast;
 mod fields;
@@ -12,10 +13,12 @@ mod index;
 #[cfg(feature = "formats")]
 mod json;
 mod nested;
+mod pipe;
 mod quoted;
 mod source;
 mod suspect;
 mod value;
+mod write;
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -28,6 +31,7 @@ use udfkit_core::{Error, Result};
 use super::{LENIENT, Request, Sink, Split};
 use blocks::{Block, Blocks, count_lines};
 pub(super) use dialect::Dialect;
+pub(crate) use pipe::Pipe;
 use quoted::Quoting;
 use source::Source;
 
@@ -99,8 +103,10 @@ impl From<Error> for Halt {
 trait Origin {
     fn name(&self) -> String;
     fn header(&self) -> Option<&str>;
-    fn first_offset(&self) -> u64;
+    /// Where a file's rows start. A pipe has no titles or totals to look out for.
+    fn first_offset(&self) -> Option<u64>;
     fn lines_before(&self, offset: u64) -> Result<usize>;
+    fn passed(&self, _block: &[u8]) {}
 }
 
 struct Reader {
@@ -125,8 +131,8 @@ impl Reader {
                 .map_err(|halt| self.locate(halt, block.bytes, &block, origin))?;
             let lines = Lines {
                 text: &text,
-                starts_file: block.offset == origin.first_offset(),
-                ends_file: block.is_last,
+                starts_file: origin.first_offset() == Some(block.offset),
+                ends_file: block.is_last && origin.first_offset().is_some(),
                 header: origin.header(),
                 header_lines: self.format.header_lines,
             };
@@ -140,6 +146,7 @@ impl Reader {
             if !outcome.map_err(|halt| self.locate(halt, text.as_bytes(), &block, origin))? {
                 return Ok(false);
             }
+            origin.passed(block.bytes);
         }
         Ok(true)
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use udfkit_core::{Column, Error, Result, SqlType};
 
 use super::index::is_escaped;
-use super::{Dialect, advice, value};
+use super::{Dialect, advice, bracketed, value};
 
 pub(super) struct Cells<'a> {
     pub dialect: &'a Dialect,
@@ -23,7 +23,16 @@ impl Cells<'_> {
                 Error::new("the field is in quotes, which Hive's text format keeps as data");
             return Err(error.with_note(advice::quotes(self.dialect)));
         }
-        self.push(out, ty, text, 1)
+        match text {
+            Some(text)
+                if self.dialect.nests_as_json
+                    && !ty.is_primitive()
+                    && text.starts_with(['[', '{']) =>
+            {
+                bracketed::push(out, ty, text)
+            }
+            _ => self.push(out, ty, text, 1),
+        }
     }
 
     fn push(&self, out: &mut Column, ty: &SqlType, text: Option<&str>, depth: usize) -> Result<()> {

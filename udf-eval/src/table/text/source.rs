@@ -133,8 +133,8 @@ impl Origin for Source {
         self.header.as_deref()
     }
 
-    fn first_offset(&self) -> u64 {
-        self.start
+    fn first_offset(&self) -> Option<u64> {
+        Some(self.start)
     }
 
     fn lines_before(&self, offset: u64) -> Result<usize> {

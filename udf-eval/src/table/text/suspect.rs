@@ -33,7 +33,7 @@ pub(super) fn check_start(fields: &Fields, rows: &[Line]) -> Result<(), Halt> {
 pub(super) fn check_line(fields: &Fields, text: &str) -> Option<Error> {
     let Fields { dialect, request, lines, .. } = fields;
     let is_header = lines.header == Some(text) && text.contains(char::is_alphabetic);
-    if is_header || text.starts_with('\u{feff}') {
+    if is_header || text.starts_with('\u{feff}') && !dialect.is_pipe {
         let what = if is_header { "repeats the header" } else { "starts with a byte-order mark" };
         return Some(
             Error::new(format!("the line {what}")).with_note(

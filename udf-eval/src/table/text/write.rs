@@ -1,0 +1,103 @@
+//! Writes values as delimited text, the way `nested` reads them.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use udfkit_core::{AnyType, Error, Result, SqlType, View, text};
+
+use super::Dialect;
+use super::blocks::is_line_end;
+use crate::table::LENIENT;
+
+pub(super) struct Writer<'a> {
+    pub dialect: &'a Dialect,
+    pub lenient: bool,
+    pub out: String,
+}
+
+impl Writer<'_> {
+    /// `depth` separators are in use around the value.
+    pub fn value(&mut self, value: Option<AnyType>, ty: &SqlType, depth: usize) -> Result<()> {
+        let Some(value) = value else {
+            self.out.push_str(&self.dialect.null);
+            return Ok(());
+        };
+        let (start, as_parts) = (self.out.len(), !self.dialect.nests_as_json);
+        match (value.view(), ty) {
+            (View::Array(items), SqlType::Array(item)) if as_parts => {
+                self.parts(items.iter(), depth, |writer, value| {
+                    writer.value(value, item, depth + 1)
+                })
+            }
+            (View::Map(keys, values), SqlType::Map(key_type, value_type)) if as_parts => self
+                .parts(keys.iter().zip(values.iter()), depth, |writer, (key, value)| {
+                    let entry = [(key, key_type), (value, value_type)].into_iter();
+                    writer.parts(entry, depth + 1, |writer, (part, ty)| {
+                        writer.value(part, ty, depth + 2)
+                    })
+                }),
+            (View::Struct(values), SqlType::Struct(fields)) if as_parts => {
+                let fields = values.iter().zip(fields);
+                self.parts(fields, depth, |writer, (value, (_, ty))| {
+                    writer.value(value, ty, depth + 1)
+                })
+            }
+            (View::Union(tag, value), SqlType::Union(types)) if as_parts => {
+                self.out += &format!("{tag}{}", char::from(self.dialect.separators[depth]));
+                self.value(value, &types[usize::from(tag)], depth + 1)
+            }
+            (View::Binary(bytes), _) => {
+                STANDARD.encode_string(bytes, &mut self.out);
+                self.protect(start, depth)
+            }
+            _ => {
+                text::write_value(Some(value), ty, &mut self.out);
+                self.protect(start, depth)
+            }
+        }
+    }
+
+    fn parts<T>(
+        &mut self,
+        parts: impl Iterator<Item = T>,
+        depth: usize,
+        mut write: impl FnMut(&mut Self, T) -> Result<()>,
+    ) -> Result<()> {
+        for (index, part) in parts.enumerate() {
+            if index > 0 {
+                self.out.push(self.dialect.separators[depth].into());
+            }
+            write(self, part)?;
+        }
+        Ok(())
+    }
+
+    /// Escapes the text from `start` on. Without an escape, Hive would shift the columns.
+    fn protect(&mut self, start: usize, depth: usize) -> Result<()> {
+        let Dialect { separators, escape, .. } = self.dialect;
+        let is_special = |byte| {
+            is_line_end(byte) || separators[..depth].contains(&byte) || Some(byte) == *escape
+        };
+        if !self.out[start..].bytes().any(is_special) || self.lenient && escape.is_none() {
+            return Ok(());
+        }
+        let Some(escape) = escape.map(char::from) else {
+            return Err(Error::new(
+                "a value holds a separator or a line end, which would split it",
+            )
+            .with_note(format!(
+                r"Replace those characters first, or SET {LENIENT}=true to send them as they are."
+            )));
+        };
+        for character in self.out.split_off(start).chars() {
+            match character {
+                '\n' => self.out.extend([escape, 'n']),
+                '\r' => self.out.extend([escape, 'r']),
+                _ if u8::try_from(character).is_ok_and(is_special) => {
+                    self.out.extend([escape, character])
+                }
+                _ => self.out.push(character),
+            }
+        }
+        Ok(())
+    }
+}
