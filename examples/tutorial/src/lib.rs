@@ -7,6 +7,8 @@
 
 use udfkit::prelude::*;
 
+udfkit::export_plugin!();
+
 struct AutoAddOne;
 
 /// Adds one to an int, a bigint, or each int of an array. NULL where that would overflow.
