@@ -95,7 +95,7 @@ public final class Catalog implements FunctionCatalog {
         Plan plan = call.plan();
         SparkTypes.dataType(plan.resultType);
         return (kind == Kind.AGGREGATE ? new SparkAggregate() : scalar(plan, types)).bind(call, plan, types);
-      } catch (FunctionException failure) {
+      } catch (IllegalStateException failure) {
         boolean needsConstant = failure.getMessage().contains("constant");
         String hint = ". Spark tells a catalog no constants: register " + name + " with CREATE FUNCTION";
         throw new UnsupportedOperationException(failure.getMessage() + (needsConstant ? hint : ""), failure);
@@ -113,7 +113,7 @@ public final class Catalog implements FunctionCatalog {
       try {
         return (SparkScalar) Class.forName(Library.PACKAGE + ".SparkInvoker").getConstructor().newInstance();
       } catch (ReflectiveOperationException failure) {
-        throw new FunctionException("the JAR of " + Library.CRATE + " is incomplete: " + failure, failure);
+        throw new IllegalStateException("the JAR of " + Library.CRATE + " is incomplete: " + failure, failure);
       }
     }
 

@@ -21,18 +21,14 @@ final class Groups {
     private int slot;
     private byte[] stored;
 
-    /** The partial state, which stays usable. Null if nothing ever touched it. */
+    /** The partial state, which stays usable. It is empty if nothing ever touched the state. */
     byte[] partial() {
       if (owner != null) {
         stored = owner.ask(Site.TAKE_STATE, slot).getBytes();
         owner.vacate(slot);
         owner = null;
       }
-      return stored;
-    }
-
-    void restore(byte[] partial) {
-      stored = partial;
+      return stored == null ? new byte[0] : stored;
     }
 
     void reset() {
@@ -82,10 +78,13 @@ final class Groups {
   }
 
   void merge(State state, byte[] partial) {
+    if (partial == null || partial.length == 0) {
+      return;
+    }
     if (state.owner == null && state.stored == null) {
       // Spark deserialises a state by merging it into a fresh one, often just to take it again.
       state.stored = partial;
-    } else if (partial != null) {
+    } else {
       place(state).mergeInto(state.slot, partial);
     }
   }

@@ -37,7 +37,7 @@ final class HiveArguments {
         }
       }
       return new Call(name, host, wire.written(), distinct);
-    } catch (FunctionException failure) {
+    } catch (IllegalStateException failure) {
       throw new UDFArgumentException(name + ": " + failure.getMessage());
     }
   }
@@ -45,7 +45,7 @@ final class HiveArguments {
   static Plan plan(Call call) throws UDFArgumentException {
     try {
       return call.plan();
-    } catch (FunctionException failure) {
+    } catch (IllegalStateException failure) {
       throw new UDFArgumentException(failure.getMessage());
     }
   }

@@ -57,8 +57,8 @@ final class HiveCalendar {
     }
   }
 
-  private static FunctionException unusable(Throwable failure) {
-    return new FunctionException("cannot use this Hive's date classes: " + failure, failure);
+  private static IllegalStateException unusable(Throwable failure) {
+    return new IllegalStateException("cannot use this Hive's date classes: " + failure, failure);
   }
 
   /** Loaded on Hive 3.1 and later alone. */

@@ -97,16 +97,12 @@ public final class HiveEvaluator extends GenericUDAFEvaluator implements Seriali
 
   @Override
   public Object terminatePartial(AggregationBuffer buffer) {
-    byte[] partial = state(buffer).partial();
-    return new BytesWritable(partial == null ? new byte[0] : partial);
+    return new BytesWritable(state(buffer).partial());
   }
 
   @Override
   public void merge(AggregationBuffer buffer, Object partial) {
-    byte[] bytes = partial == null ? null : partials.getPrimitiveJavaObject(partial);
-    if (bytes != null && bytes.length > 0) {
-      groups.merge(state(buffer), bytes);
-    }
+    groups.merge(state(buffer), partials.getPrimitiveJavaObject(partial));
   }
 
   @Override

@@ -48,6 +48,13 @@ public abstract class HiveScalar extends GenericUDF {
     return HiveValues.read(open.send(Site.EVALUATE), plan.resultType, host);
   }
 
+  /** Spark rounds a decimal that it folds to decimal(38,18). Any answer but null stops the folding. */
+  @Override
+  public String[] getRequiredFiles() {
+    boolean wouldRound = plan != null && plan.resultType.kind == SqlType.Kind.DECIMAL && !(host instanceof HiveHost);
+    return wouldRound ? new String[0] : null;
+  }
+
   @Override
   public String getDisplayString(String[] texts) {
     return plan != null && plan.display != null ? call.plan(texts).display : getStandardDisplayString(name, texts);

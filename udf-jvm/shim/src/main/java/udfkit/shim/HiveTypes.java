@@ -11,6 +11,7 @@ import org.apache.hadoop.hive.serde2.objectinspector.StructField;
 import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.UnionObjectInspector;
 import org.apache.hadoop.hive.serde2.typeinfo.BaseCharTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
@@ -52,7 +53,10 @@ final class HiveTypes {
       case LONG: return new SqlType(Kind.BIGINT);
       case FLOAT: return new SqlType(Kind.FLOAT);
       case DOUBLE: return new SqlType(Kind.DOUBLE);
-      case DECIMAL: return new SqlType(Kind.DECIMAL, inspector.precision(), inspector.scale());
+      case DECIMAL:
+        // A constant's inspector would give the digits of its value, not of its type.
+        DecimalTypeInfo decimal = (DecimalTypeInfo) inspector.getTypeInfo();
+        return new SqlType(Kind.DECIMAL, decimal.precision(), decimal.scale());
       case STRING: return new SqlType(Kind.STRING);
       case CHAR: return new SqlType(Kind.CHAR, ((BaseCharTypeInfo) inspector.getTypeInfo()).getLength(), 0);
       case VARCHAR: return new SqlType(Kind.VARCHAR, ((BaseCharTypeInfo) inspector.getTypeInfo()).getLength(), 0);

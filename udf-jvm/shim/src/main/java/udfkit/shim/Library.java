@@ -43,12 +43,12 @@ final class Library {
     try {
       loadCopy();
     } catch (IOException | LinkageError failure) {
-      throw new FunctionException(
+      throw new IllegalStateException(
           "cannot load the library of " + CRATE + ": " + failure.getMessage() + ". " + remedy(failure),
           failure);
     }
     if (Site.protocol() != PROTOCOL) {
-      throw new FunctionException(
+      throw new IllegalStateException(
           "the library of " + CRATE + " speaks protocol " + Site.protocol() + " and its Java classes "
               + PROTOCOL + ": package it with the udfkit version that the crate depends on");
     }
@@ -100,7 +100,7 @@ final class Library {
       try {
         resources = unpackResources();
       } catch (IOException failure) {
-        throw new FunctionException("cannot unpack the resources of " + CRATE + ": " + failure, failure);
+        throw new IllegalStateException("cannot unpack the resources of " + CRATE + ": " + failure, failure);
       }
     }
     return resources;

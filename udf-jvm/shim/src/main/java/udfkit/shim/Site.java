@@ -9,6 +9,9 @@ import org.slf4j.LoggerFactory;
 /**
  * One call site's native half, and all that JNI sees. A request is written to {@link #wire}, and
  * the reply replaces it there. One thread uses a site at a time.
+ *
+ * <p>Every failure is an IllegalStateException. Hive 2's vectoriser would turn a HiveException into
+ * NULL, and Spark's driver could not read a class of our own from an executor.
  */
 final class Site implements AutoCloseable {
   // The requests, which `site.rs` describes.
@@ -69,7 +72,7 @@ final class Site implements AutoCloseable {
       run(handle, REPEAT_REPLY, wire.rewind().address(), 0, wire.capacity());
     }
     if (reply < 0) {
-      throw new FunctionException(wire.getString());
+      throw new IllegalStateException(wire.getString());
     }
   }
 
@@ -83,7 +86,7 @@ final class Site implements AutoCloseable {
 
   private synchronized void adopt() {
     if (owner == null) {
-      throw new FunctionException("a Rust function was called after its task had ended");
+      throw new IllegalStateException("a Rust function was called after its task had ended");
     }
     owner = Thread.currentThread();
   }

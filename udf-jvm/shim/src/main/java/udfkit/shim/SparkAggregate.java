@@ -1,38 +1,23 @@
 package udfkit.shim;
 
-import java.io.Externalizable;
-import java.io.IOException;
-import java.io.ObjectInput;
-import java.io.ObjectOutput;
+import java.io.Serializable;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.functions.AggregateFunction;
 
-/** An aggregate of the catalog. */
-public final class SparkAggregate extends SparkFunction implements AggregateFunction<SparkAggregate.Buffer, Object> {
+/**
+ * An aggregate of the catalog. Spark moves a state by Java serialisation, and reads it back without
+ * the session's JARs. So a state is a {@link Buffer}, or the plain bytes that it turns into.
+ */
+public final class SparkAggregate extends SparkFunction implements AggregateFunction<Serializable, Object> {
   private static final long serialVersionUID = 1;
 
-  /** A group's state, which Spark moves by Java serialisation. */
-  public static final class Buffer implements Externalizable {
+  private static final class Buffer implements Serializable {
     private static final long serialVersionUID = 1;
 
-    private final transient Groups.State state = new Groups.State();
+    final transient Groups.State state = new Groups.State();
 
-    public Buffer() {}
-
-    @Override
-    public void writeExternal(ObjectOutput out) throws IOException {
-      byte[] partial = state.partial();
-      out.writeInt(partial == null ? 0 : partial.length);
-      if (partial != null) {
-        out.write(partial);
-      }
-    }
-
-    @Override
-    public void readExternal(ObjectInput in) throws IOException {
-      byte[] partial = new byte[in.readInt()];
-      in.readFully(partial);
-      state.restore(partial.length == 0 ? null : partial);
+    private Object writeReplace() {
+      return state.partial();
     }
   }
 
@@ -47,25 +32,36 @@ public final class SparkAggregate extends SparkFunction implements AggregateFunc
     return groups;
   }
 
+  private Buffer buffer(Serializable state) {
+    if (state instanceof Buffer) {
+      return (Buffer) state;
+    }
+    Buffer buffer = new Buffer();
+    groups().merge(buffer.state, (byte[]) state);
+    return buffer;
+  }
+
   @Override
-  public Buffer newAggregationState() {
+  public Serializable newAggregationState() {
     return new Buffer();
   }
 
   @Override
-  public Buffer update(Buffer buffer, InternalRow row) {
+  public Serializable update(Serializable state, InternalRow row) {
+    Buffer buffer = buffer(state);
     writeRow(groups().update(buffer.state), row);
     return buffer;
   }
 
   @Override
-  public Buffer merge(Buffer buffer, Buffer other) {
-    groups().merge(buffer.state, other.state.partial());
+  public Serializable merge(Serializable state, Serializable other) {
+    Buffer buffer = buffer(state);
+    groups().merge(buffer.state, buffer(other).state.partial());
     return buffer;
   }
 
   @Override
-  public Object produceResult(Buffer buffer) {
-    return SparkValues.read(groups().finish(buffer.state), result, host);
+  public Object produceResult(Serializable state) {
+    return SparkValues.read(groups().finish(buffer(state).state), result, host);
   }
 }

@@ -58,7 +58,7 @@ final class SparkTypes {
         }
         return struct;
       case UNION:
-        throw new FunctionException("the function returns a uniontype, which Spark does not have");
+        throw new IllegalStateException("the function returns a uniontype, which Spark does not have");
       default:
         return plain(type.kind);
     }

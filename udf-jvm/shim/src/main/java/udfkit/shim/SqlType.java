@@ -59,7 +59,7 @@ final class SqlType implements Serializable {
     return type;
   }
 
-  static FunctionException unsupported(String type) {
-    return new FunctionException("a Rust function cannot take the type " + type + ": cast it");
+  static IllegalStateException unsupported(String type) {
+    return new IllegalStateException("a Rust function cannot take the type " + type + ": cast it");
   }
 }

@@ -57,7 +57,7 @@ final class Wire {
 
   private void grow(long needed) {
     if (needed > MAX_BYTES) {
-      throw new FunctionException("a row of more than 2 GiB cannot be passed to a Rust function");
+      throw new IllegalStateException("a row of more than 2 GiB cannot be passed to a Rust function");
     }
     ByteBuffer old = buffer;
     allocate((int) Math.min(MAX_BYTES, Math.max(needed, 2L * old.capacity())));
