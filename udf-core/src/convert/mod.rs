@@ -4,7 +4,7 @@ mod number;
 mod string;
 mod time;
 
-use crate::{Column, Context, Element, Error, Result, Ret, SqlType};
+use crate::{AnyType, Column, Context, Element, Map, MapOf, Result, Ret, SqlType};
 
 /// A planned cast from one type to another.
 ///
@@ -35,7 +35,10 @@ impl Conversion {
             (Void, _) => nulls(),
             (Array(from), Array(to)) => nested(vec![(0, Self::new(from, to, cx)?)]),
             (Map(from_key, from_value), Map(key, value)) => {
-                map(Self::new(from_key, key, cx)?, Self::new(from_value, value, cx)?)
+                let is_wider = from_key.common(key).as_ref() == Some(key);
+                let keeps_keys =
+                    from_key == key || (is_wider && (key.is_integer() || key.is_string()));
+                map(keeps_keys, Self::new(from_key, key, cx)?, Self::new(from_value, value, cx)?)
             }
             (Struct(from), Struct(to)) if from.len() == to.len() => {
                 let fields = to.iter().enumerate().map(|(position, (_, ty))| {
@@ -102,15 +105,18 @@ fn nested(parts: Vec<(usize, Conversion)>) -> Step {
     })
 }
 
-fn map(keys: Conversion, values: Conversion) -> Step {
+/// Keys that change may become NULL, or equal, so then the maps are written anew.
+fn map(keeps_keys: bool, keys: Conversion, values: Conversion) -> Step {
     let entries = nested(vec![(0, keys), (1, values)]);
+    if keeps_keys {
+        return entries;
+    }
     Box::new(move |input, out| {
-        entries(input, out)?;
-        let keys = &out.children()[0];
-        if (0..keys.len()).any(|row| keys.is_null(row)) {
-            return Err(Error::new(format!("a map key is not a valid {}", keys.sql_type())));
-        }
-        Ok(())
+        let mut cast = Column::new(out.sql_type());
+        entries(input, &mut cast)?;
+        out.clear();
+        let mut maps = cast.iter::<Map<Option<AnyType>, Option<AnyType>>>();
+        maps.try_for_each(|map| out.push(map.map(MapOf)))
     })
 }
 

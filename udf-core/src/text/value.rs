@@ -70,12 +70,7 @@ fn write_plain(value: AnyType, ty: &SqlType, out: &mut String) -> fmt::Result {
         }
         (View::Struct(fields), _) => {
             write_list(['{', '}'], fields.iter().enumerate(), out, |(position, field), out| {
-                match ty {
-                    SqlType::Struct(names) if position < names.len() => {
-                        write_quoted(&names[position].0, &SqlType::String, out)?;
-                    }
-                    _ => write!(out, "\"col{}\"", position + 1)?,
-                }
+                write_quoted(fields.name(position), &SqlType::String, out)?;
                 out.push(':');
                 write_inner(field, part(ty, position), out)
             })

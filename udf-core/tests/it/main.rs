@@ -3,6 +3,7 @@
 mod allocation;
 mod arrow_types;
 mod layouts;
+mod numbers;
 mod overloads;
 mod properties;
 
