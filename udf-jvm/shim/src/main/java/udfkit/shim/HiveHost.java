@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.session.SessionState;
 
@@ -26,8 +27,23 @@ final class HiveHost extends Host {
   @Override
   Map<String, String> settings() {
     Map<String, String> settings = new HashMap<>();
-    configuration().forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
+    Configuration configuration = configuration();
+    for (Map.Entry<String, String> setting : configuration) {
+      if (!isDefault(configuration, setting.getKey(), setting.getValue())) {
+        settings.put(setting.getKey(), setting.getValue());
+      }
+    }
     return settings;
+  }
+
+  /** There are thousands of these, and no other host shows a function its defaults. */
+  private static boolean isDefault(Configuration configuration, String key, String value) {
+    HiveConf.ConfVars known = HiveConf.getConfVars(key);
+    if (known != null) {
+      return value.equals(known.getDefaultValue());
+    }
+    String[] sources = configuration.getPropertySources(key);
+    return sources != null && sources.length > 0 && sources[0].endsWith("-default.xml");
   }
 
   @Override
