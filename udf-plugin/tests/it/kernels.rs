@@ -31,8 +31,7 @@ fn numbers(values: impl IntoIterator<Item = i64>) -> Column {
 #[test]
 fn the_data_is_not_copied_either_way() {
     let texts =
-        StringArray::from(vec!["skipped", "  a text that is too long for a view to hold  "])
-            .slice(1, 1);
+        StringArray::from(vec!["  a text that is too long for a view to hold  "; 100]).slice(1, 99);
     let context = Context { string_views: true, ..Context::default() };
     let run = |name| {
         let input = Column::from_arrow(&texts, &SqlType::String, &context).unwrap();
