@@ -2,7 +2,6 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::process::exit;
-use std::time::Instant;
 
 use udfkit_core::{Error, Result};
 use udfkit_eval::{Monitor, RowStream};
@@ -16,7 +15,6 @@ const INTERRUPTED: i32 = 130;
 
 pub struct Console {
     progress: Progress,
-    shows_timings: bool,
 }
 
 impl Console {
@@ -33,21 +31,16 @@ impl Console {
             }
             monitor.cancel();
         })?;
-        Ok(Self { progress, shows_timings: is_interactive && !is_silent })
+        Ok(Self { progress })
     }
 
-    pub fn show(&self, stream: RowStream) -> Result<()> {
-        let started = Instant::now();
+    /// Prints a result, and counts its rows.
+    pub fn show(&self, stream: RowStream) -> Result<usize> {
         self.progress.start();
         let shown =
             if io::stdout().is_terminal() { self.tables(stream) } else { self.text(stream) };
         self.progress.stop();
-        let count = shown?;
-        if self.shows_timings {
-            let rows = if count == 1 { "row" } else { "rows" };
-            eprintln!("{count} {rows} in {:.3} s", started.elapsed().as_secs_f64());
-        }
-        Ok(())
+        shown
     }
 
     fn tables(&self, mut stream: RowStream) -> Result<usize> {

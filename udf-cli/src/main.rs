@@ -3,9 +3,9 @@
 #![forbid(unsafe_code)]
 
 mod console;
-mod package;
 mod docs;
 mod new;
+mod package;
 mod progress;
 mod prompt;
 mod query;

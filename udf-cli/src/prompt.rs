@@ -1,6 +1,7 @@
 //! The interactive prompt: history, statements of several lines, and completion.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
@@ -13,7 +14,7 @@ use udfkit_eval::Session;
 
 use crate::console::{self, Console};
 
-pub fn run(session: &mut Session, console: &Console) -> Result<()> {
+pub fn run(session: &mut Session, console: &Console, is_silent: bool) -> Result<()> {
     let config = Config::builder().completion_type(CompletionType::List).max_history_size(1000)?;
     let mut editor = Editor::with_config(config.build())?;
     let mut history = std::env::home_dir().map(|home| home.join(".udfkit_history"));
@@ -36,7 +37,17 @@ pub fn run(session: &mut Session, console: &Console) -> Result<()> {
             console::report(&Error::new(format!("cannot save the history: {cause}")));
             history = None;
         }
-        if let Err(error) = session.run_script(&input, |rows| console.show(rows)) {
+        let mut started = Instant::now();
+        let outcome = session.run_script(&input, |rows| {
+            let count = console.show(rows)?;
+            if !is_silent {
+                let rows = if count == 1 { "row" } else { "rows" };
+                eprintln!("{count} {rows} in {:.3} s", started.elapsed().as_secs_f64());
+            }
+            started = Instant::now();
+            Ok(())
+        });
+        if let Err(error) = outcome {
             console::report(&error);
         }
     }

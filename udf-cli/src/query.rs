@@ -33,12 +33,12 @@ impl Query {
         let is_interactive = self.sql.is_none() && self.file.is_none() && io::stdin().is_terminal();
         let mut session = self.setup.session()?;
         let console = Console::open(session.monitor(), is_interactive, self.silent)?;
-        let show = |rows| console.show(rows);
+        let show = |rows| console.show(rows).map(drop);
         self.setup.initialize(&mut session, show)?;
         match (self.sql, self.file) {
             (Some(sql), _) => session.run_script(&sql, show),
             (_, Some(path)) => run_file(&mut session, &path, show),
-            _ if is_interactive => prompt::run(&mut session, &console),
+            _ if is_interactive => prompt::run(&mut session, &console, self.silent),
             _ => {
                 let script = io::read_to_string(io::stdin())
                     .map_err(|cause| Error::new(format!("cannot read standard input: {cause}")))?;

@@ -9,13 +9,13 @@ use super::{Dialect, suspect};
 
 pub(super) const ITEMS: &str =
     "Declare what stands between the items: COLLECTION ITEMS TERMINATED BY '|'.";
-const FOOTER: &str =
+pub(super) const FOOTER: &str =
     "If it is a footer, such as a total, add TBLPROPERTIES ('skip.footer.line.count'='1').";
 const COMMON_SEPARATORS: &[u8] = b",\t;|\x01: ";
 const NULL_SPELLINGS: &[&str] =
     &["NULL", "null", "Null", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "-", r"\N"];
 /// How far down a file a title can reach.
-const TITLE_LINES: usize = 40;
+pub(super) const TITLE_LINES: usize = 40;
 
 /// A byte as a HiveQL literal.
 fn literal(byte: u8) -> String {
@@ -58,6 +58,11 @@ pub(super) fn skip_through(fields: &Fields, header: Line) -> String {
     format!("To skip the header, add {}.", skip(fields, header, 1))
 }
 
+pub(super) fn skip_title(fields: &Fields, below: Line) -> String {
+    let header = usize::from(suspect::names_columns(fields, below));
+    format!("If a title or a note stands above the rows, add {}.", skip(fields, below, header))
+}
+
 /// Whether no row stands above the line, and whether none stands below it.
 fn edges(fields: &Fields, line: Line) -> (bool, bool) {
     let (text, span) = (fields.lines.text, fields.index.rest(line, 0).range());
@@ -78,6 +83,8 @@ pub(super) fn for_field_count(fields: &Fields, line: Line) -> String {
         let is_unsplit = width > 1 && other != dialect.separator() && line.fields() < width;
         is_unsplit && splits_well(text, other) && (first_row.is_none() || !b": ".contains(&other))
     });
+    let header_width =
+        fields.lines.header.map(|header| header.split(char::from(dialect.separator())).count());
     let has_quoted_field = fields.cells(line).any(|cell| cell.trim_start().starts_with('"'));
 
     if text.starts_with("{\"") || is_first && text.starts_with(['{', '[']) && line.fields() == 1 {
@@ -92,8 +99,9 @@ pub(super) fn for_field_count(fields: &Fields, line: Line) -> String {
     } else if dialect.escape.is_none() && fields.cells(line).any(|cell| cell.ends_with('\\')) {
         r"If a backslash protects a separator, add ESCAPED BY '\\'.".to_owned()
     } else if let Some(row) = first_row.filter(|_| line.fields() < width) {
-        let header = usize::from(suspect::names_columns(fields, row));
-        format!("If a title or a note stands above the rows, add {}.", skip(fields, row, header))
+        skip_title(fields, row)
+    } else if header_width == Some(line.fields()) {
+        "The header has as many fields. Declare one column for each, in its order.".to_owned()
     } else if is_last && line.fields() < width {
         format!("The file may have been cut short. {FOOTER}")
     } else if line.fields() > width {
@@ -102,8 +110,9 @@ pub(super) fn for_field_count(fields: &Fields, line: Line) -> String {
     } else {
         format!(
             "A value is missing or holds a line break, or the separator is not {}: \
-             see FIELDS TERMINATED BY.",
-            literal(dialect.separator())
+             see {}.",
+            literal(dialect.separator()),
+            if dialect.quote.is_some() { "'separatorChar'" } else { "FIELDS TERMINATED BY" }
         )
     }
 }
@@ -132,7 +141,7 @@ pub(super) fn for_value(
 ) -> Error {
     let as_string = "declare the column STRING and convert it in the query";
     let number = text::parse_double(value).filter(|number| number.is_finite());
-    let has_digits = value.contains(|c: char| c.is_ascii_digit());
+    let has_digits = value.contains(char::is_numeric);
     let null = NULL_SPELLINGS.iter().find(|spelling| **spelling == value).zip(dialect);
     let advice = match ty {
         SqlType::Char(_) | SqlType::Varchar(_) => {
@@ -150,6 +159,9 @@ pub(super) fn for_value(
                     "If it stands for NULL, add TBLPROPERTIES ('serialization.null.format'='{spelling}')."
                 ),
             }
+        }
+        _ if value.starts_with('#') && value.ends_with(['!', '?']) => {
+            "It is a spreadsheet's error: mend the cell.".to_owned()
         }
         _ if value.trim() != value => {
             format!("It has spaces around it: remove them, or {as_string}.")

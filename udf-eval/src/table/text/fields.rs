@@ -42,6 +42,9 @@ pub(super) fn read(
         if lines.ends_file && (!lines.starts_file || edge < rows.len()) {
             fields.columns(&rows[rows.len() - edge..], 0..request.columns.len())?;
         }
+        if lines.ends_file {
+            suspect::check_end(&fields, &rows)?;
+        }
     }
     for batch in rows.chunks(BATCH_ROWS) {
         if !sink(fields.columns(batch, request.projection.iter().copied())?, batch.len())? {
@@ -97,7 +100,7 @@ impl<'a> Fields<'a> {
         if width > 1 && line.fields() == 1 && text.trim_ascii().is_empty() {
             return Ok(false);
         }
-        let refuse = |error| Err(Halt::line(self.start(line), error));
+
         if line.fields() < width || line.fields() > width && !self.dialect.last_takes_rest {
             let count = |n, noun| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });
             let (found, declared) = (count(line.fields(), "field"), count(width, "column"));
@@ -106,7 +109,7 @@ impl<'a> Fields<'a> {
             let error = error.with_note(advice::for_field_count(self, line));
             return Err(Halt::Misread { at: self.start(line), column, error });
         }
-        suspect::check_line(self, text).map_or(Ok(true), refuse)
+        suspect::check_line(self, line).map(|()| true)
     }
 
     fn columns(

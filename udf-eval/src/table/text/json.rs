@@ -8,6 +8,8 @@ use arrow_json::reader::{
     ArrayDecoder, Decoder, DecoderContext, DecoderFactory, ReaderBuilder, Tape, TapeElement,
 };
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
+use foldhash::HashMap;
+use indexmap::{IndexMap, IndexSet};
 use udfkit_core::{Column, Error, Result, SqlType};
 
 use super::blocks::line_end;
@@ -120,42 +122,38 @@ struct Values<'a> {
 
 impl<'a> Values<'a> {
     fn columns(&self, request: &Request, rows: &[u32], checks_keys: bool) -> Decoded {
+        let names = request.columns.iter().map(|(name, _)| name.to_lowercase());
+        let names: HashMap<String, usize> = names.zip(0..).collect();
+        let mut places = vec![Vec::new(); request.columns.len()];
+        request.projection.iter().for_each(|&column| places[column] = vec![ABSENT; rows.len()]);
+        let (mut unclaimed, mut is_any_claimed) = (IndexSet::new(), false);
+        for (row, &object) in rows.iter().enumerate() {
+            for (key, at) in self.members(object) {
+                let may_have_capitals =
+                    || key.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
+                let column = names
+                    .get(key)
+                    .or_else(|| may_have_capitals().then(|| names.get(&key.to_lowercase()))?);
+                is_any_claimed |= column.is_some();
+                match column.map(|&column| places[column].get_mut(row)) {
+                    Some(Some(place)) => *place = at,
+                    None if checks_keys => _ = unclaimed.insert(key),
+                    _ => {}
+                }
+            }
+        }
         let columns = request.projection.iter().map(|&column| {
             let (name, ty) = &request.columns[column];
-            if checks_keys && let Some(error) = self.misnamed(request, name, rows) {
-                return Err((0, Some(column), error));
+            if places[column].iter().all(|&at| at == ABSENT) {
+                check_name(name, &unclaimed, is_any_claimed).map_err(|e| (0, Some(column), e))?;
             }
             let mut out = Column::new(ty);
-            for (row, &at) in rows.iter().enumerate() {
-                self.push(&mut out, ty, self.member(at, name))
-                    .map_err(|e| (row, Some(column), e))?;
+            for (row, &at) in places[column].iter().enumerate() {
+                self.push(&mut out, ty, at).map_err(|error| (row, Some(column), error))?;
             }
             Ok(out.take_arrow())
         });
         columns.collect()
-    }
-
-    /// A key may be absent from many lines. It is suspect when an unclaimed key is spelt nearly
-    /// the same, or when no column has a key at all.
-    fn misnamed(&self, request: &Request, name: &str, rows: &[u32]) -> Option<Error> {
-        if rows.iter().any(|&row| self.member(row, name) != ABSENT) {
-            return None;
-        }
-        let keys = || rows.iter().flat_map(|&row| self.members(row)).map(|(key, _)| key);
-        let is_claimed = |key: &str| request.columns.iter().any(|(name, _)| is_named(key, name));
-        let wanted = plain_name(name);
-        let is_near = |key: &str| {
-            let is_typo = wanted.len() > 3 && !wanted.ends_with(|c: char| c.is_ascii_digit());
-            strsim::osa_distance(&plain_name(key), &wanted) <= usize::from(is_typo)
-        };
-        let advice = match keys().find(|key| !is_claimed(key) && is_near(key)) {
-            Some(key) => format!("The file has `{}`: name the column so.", key.escape_debug()),
-            None if keys().next().is_some() && !keys().any(is_claimed) => {
-                "No column is named as a key is, and columns are matched by name.".to_owned()
-            }
-            None => return None,
-        };
-        Some(Error::new("the first lines have no key of this name").with_note(advice))
     }
 
     /// The positions of the values in a list, or of the keys and values in an object.
@@ -232,7 +230,7 @@ impl<'a> Values<'a> {
         value: &SqlType,
         at: u32,
     ) -> Result<()> {
-        for (name, at) in self.members(at).collect::<indexmap::IndexMap<_, _>>() {
+        for (name, at) in self.members(at).collect::<IndexMap<_, _>>() {
             let row = out[0].len();
             self.push_primitive(&mut out[0], key, name)?;
             match out[0].is_null(row) {
@@ -258,6 +256,20 @@ impl<'a> Values<'a> {
         }
         Ok(())
     }
+}
+
+/// A column's key may be absent from many lines. That is suspect when an unclaimed key is spelt
+/// nearly the same, or when no column has a key at all.
+fn check_name(name: &str, unclaimed: &IndexSet<&str>, is_any_claimed: bool) -> Result<()> {
+    let wanted = plain_name(name);
+    let may_be_typo = wanted.len() > 3 && !wanted.ends_with(|c: char| c.is_ascii_digit());
+    let is_near = |key: &str| strsim::osa_distance(&plain_name(key), &wanted) <= may_be_typo.into();
+    let advice = match unclaimed.iter().find(|key| is_near(key)) {
+        Some(key) => format!("The file has `{}`: name the column so.", key.escape_debug()),
+        None if is_any_claimed || unclaimed.is_empty() => return Ok(()),
+        None => "No column is named as a key is, and columns are matched by name.".to_owned(),
+    };
+    Err(Error::new("the first lines have no key of this name").with_note(advice))
 }
 
 fn is_named(key: &str, name: &str) -> bool {

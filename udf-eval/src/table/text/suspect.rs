@@ -8,6 +8,8 @@ use super::index::Line;
 use super::{Halt, advice};
 use crate::table::Request;
 
+const TOTALS: [&str; 4] = ["total", "totals", "grandtotal", "sum"];
+
 /// Checks the first rows of a file.
 pub(super) fn check_start(fields: &Fields, rows: &[Line]) -> Result<(), Halt> {
     let Some(&first) = rows.first() else { return Ok(()) };
@@ -29,30 +31,76 @@ pub(super) fn check_start(fields: &Fields, rows: &[Line]) -> Result<(), Halt> {
     check_lists(fields, rows)
 }
 
+/// Checks the last rows of a file.
+pub(super) fn check_end(fields: &Fields, rows: &[Line]) -> Result<(), Halt> {
+    let [.., above, last] = *rows else { return Ok(()) };
+    let label = fields.cells(last).find(|cell| !cell.is_empty()).map(plain_name);
+    let is_total = label.is_some_and(|label| TOTALS.contains(&&*label));
+    if is_total && filled(fields, last) < last.fields() && fields.dialect.is_csv_like() {
+        let error = Error::new("the line looks like a spreadsheet's total");
+        return Err(Halt::line(fields.start(last), error.with_note(advice::FOOTER)));
+    }
+    if is_empty_row(fields, above) && is_empty_row(fields, last) {
+        return Err(Halt::line(fields.start(above), empty_row()));
+    }
+    Ok(())
+}
+
 /// Checks a line that has the right number of fields, but is unusual.
-pub(super) fn check_line(fields: &Fields, text: &str) -> Option<Error> {
+pub(super) fn check_line(fields: &Fields, line: Line) -> Result<(), Halt> {
     let Fields { dialect, request, lines, .. } = fields;
+    let text = fields.text(line);
     let is_header = lines.header == Some(text) && text.contains(char::is_alphabetic);
     if is_header || text.starts_with('\u{feff}') && !dialect.is_pipe {
         let what = if is_header { "repeats the header" } else { "starts with a byte-order mark" };
-        return Some(
-            Error::new(format!("the line {what}")).with_note(
-                "Several files may have been joined into one. Load their folder instead.",
-            ),
-        );
+        let error = Error::new(format!("the line {what}"))
+            .with_note("Several files may have been joined into one. Load their folder instead.");
+        return Err(Halt::line(fields.start(line), error));
     }
-    // Two empty fields are likely enough as data, and spreadsheets have no nested types.
-    let width = request.columns.len();
-    let is_sheet = width > 2 && request.columns.iter().all(|(_, ty)| ty.is_primitive());
-    (is_sheet && text.len() < width && dialect.is_csv_like() && !dialect.null.is_empty()).then(
-        || {
-            Error::new("the line has only separators, as a spreadsheet saves an empty row")
-                .with_note(
-                    "Delete such lines, or keep them as rows of NULLs with \
-             TBLPROPERTIES ('serialization.null.format'='').",
-                )
-        },
+    if !is_empty_row(fields, line) {
+        return Ok(());
+    }
+    if lines.starts_file {
+        check_title(fields, line)?;
+    }
+    // Two empty fields, or empty collections, are likely enough as data.
+    match line.fields() > 2 && request.columns.iter().all(|(_, ty)| ty.is_primitive()) {
+        true => Err(Halt::line(fields.start(line), empty_row())),
+        false => Ok(()),
+    }
+}
+
+fn filled(fields: &Fields, line: Line) -> usize {
+    fields.cells(line).filter(|cell| !cell.is_empty()).count()
+}
+
+fn is_empty_row(fields: &Fields, line: Line) -> bool {
+    let is_sheet = fields.dialect.is_csv_like() && !fields.dialect.null.is_empty();
+    is_sheet && line.fields() > 1 && filled(fields, line) == 0
+}
+
+fn empty_row() -> Error {
+    Error::new("the line has only separators, as a spreadsheet saves an empty row").with_note(
+        "Delete such lines, or keep them as rows of NULLs with \
+         TBLPROPERTIES ('serialization.null.format'='').",
     )
+}
+
+/// A spreadsheet pads its title, and the empty row below it, to the width of the table.
+fn check_title(fields: &Fields, empty: Line) -> Result<(), Halt> {
+    let top = || fields.index.lines().take(advice::TITLE_LINES);
+    if top().all(|line| fields.start(line) < fields.start(empty)) {
+        return Ok(());
+    }
+    let Some(row) = top().find(|&line| filled(fields, line) > 1) else { return Ok(()) };
+    let title = top().find(|&line| fields.text(line).contains(' '));
+    match title.map(|title| fields.start(title)) {
+        Some(title) if title < fields.start(empty) && fields.start(empty) < fields.start(row) => {
+            let error = Error::new("the line looks like a title");
+            Err(Halt::line(title, error.with_note(advice::skip_title(fields, row))))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// A name without its case, quotes, spaces and punctuation.

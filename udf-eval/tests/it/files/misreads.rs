@@ -18,6 +18,8 @@ fn the_shape_of_a_file_is_checked_whatever_the_types_and_the_query() {
         ("ID,Name,Mark\n1,a,2\n", ["data, line 1", "'skip.header.line.count'='1'"]),
         ("No,Who,Score\n1,a,2\n2,b,3\n3,c,4\n", ["line 1", "'skip.header.line.count'='1'"]),
         ("Marks\n\nid,name,mark\n1,a,2\n", ["line 1", "'skip.header.line.count'='3'"]),
+        ("Term marks,,\n,,\nid,name,mark\n1,a,2\n", ["line 1", "'skip.header.line.count'='3'"]),
+        ("1,a,2\n,Total,2\n\n", ["line 2", "'skip.footer.line.count'='1'"]),
         ("1;a;2,5\n", ["line 1, column 3 (mark)", "FIELDS TERMINATED BY ';'"]),
         ("1\ta\t2\n", ["has 1 field, but the table has 3 columns", r"BY '\t'"]),
         ("1,a,2\n2,\"b, c\",3\n", ["line 2", "OpenCSVSerde"]),
@@ -49,6 +51,7 @@ fn a_bad_value_is_explained() {
         ("DOUBLE", "1,5", "decimal comma"),
         ("DOUBLE", "1.2.3", "decimal point"),
         ("DOUBLE", ".", "order of the columns"),
+        ("DOUBLE", "#DIV/0!", "spreadsheet"),
         ("INT", "-", "NULL DEFINED AS"),
         ("BOOLEAN", "1", "true or false"),
         ("DATE", "31/12/2020", "yyyy-MM-dd"),
@@ -86,6 +89,8 @@ fn a_skipped_header_must_agree_and_appear_once() {
     );
     Fixture::new(&table, "last,first\na,b\n").refuses(ALL, &["another order", "last, first"]);
     Fixture::new(&table, "x,y\na,b\nx,y\nc,d\n").refuses(ALL, &["line 3", "repeats the header"]);
+    Fixture::new(&table, "x,y,z\na,b,c\n").refuses(ALL, &["line 2", "The header has as many"]);
+    Fixture::new(&table, "x,y\na,b\n,\n,\n").refuses(ALL, &["line 3", "empty row"]);
 }
 
 #[test]
