@@ -68,7 +68,7 @@ impl Moment {
         self.shifted(|utc| zone.offset_from_utc_datetime(&utc).fix().local_minus_utc())
     }
 
-    /// The time in UTC at this wall-clock time in `zone`. A time that happens twice is the first;
+    /// The time in UTC at this wall-clock time in `zone`. A time that happens twice is the second;
     /// one that the clocks skip takes the offset from before.
     #[must_use]
     pub fn local_to_utc(self, zone: &Zone) -> Self {
@@ -80,7 +80,7 @@ impl Moment {
             };
             -zone
                 .offset_from_local_datetime(&local)
-                .earliest()
+                .latest()
                 .unwrap_or_else(day_before)
                 .fix()
                 .local_minus_utc()

@@ -101,8 +101,10 @@ fn run_batch(
     out: &mut Column,
 ) -> Result<bool> {
     let columns: Vec<Column> = args.columns().map(|(column, _)| column.clone()).collect();
+    // A batch of nothing but constants would come back as one row.
+    let varies = columns.is_empty() || columns.iter().any(|column| column.len() == rows);
     let Some(evaluate_batch) =
-        site.declaration.evaluate_batch.filter(|_| columns.len() == args.len())
+        site.declaration.evaluate_batch.filter(|_| varies && columns.len() == args.len())
     else {
         return Ok(false);
     };
