@@ -82,6 +82,9 @@ impl Temporal for &str {
 
     #[inline]
     fn moment(self) -> Option<Moment> {
+        if self.len() == 19 && matches!(self.as_bytes(), [.., b' ', _, _, b':', _, _, b':', _, _]) {
+            return read_date_and_time(self);
+        }
         parse_timestamp(self).map(Moment::from).or_else(|| self.date()?.moment())
     }
 }

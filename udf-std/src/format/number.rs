@@ -19,7 +19,7 @@ struct FormatNumber;
 /// SELECT format_number(1234567.891, 2), format_number(0.256, '0.0%');
 /// -- 1,234,567.89	25.6%
 /// ```
-#[udf(N = [i64, Decimal, f64], argument_types = refuse_strings)]
+#[udf(N = [i64, Decimal, f64], argument_types = widen_integers)]
 impl FormatNumber {
     fn evaluate<N: Number>(number: N, places: i32, out: &mut Text) -> Result<()> {
         if places < 0 {
@@ -46,13 +46,15 @@ impl FormatNumber {
 }
 
 /// Hive converts neither a string to the number, nor a number to the pattern.
-fn refuse_strings(call: &Call) -> Result<Vec<SqlType>> {
+fn widen_integers(call: &Call) -> Result<Vec<SqlType>> {
+    let or_integer = |ty: &SqlType, integer| if ty.is_integer() { integer } else { ty.clone() };
     match call.types() {
         [number, _] if number.is_string() => Err(Error::new("the first argument must be a number")),
         [_, places] if places.is_numeric() && !places.is_integer() => {
-            Err(Error::new("the number of decimal places must be a whole number"))
+            Err(Error::new("the second argument must be a whole number or a pattern"))
         }
-        [number, SqlType::BigInt] => Ok(vec![number.clone(), SqlType::Int]),
+        [SqlType::Float, places] => Ok(vec![SqlType::Double, or_integer(places, SqlType::Int)]),
+        [number, places] => Ok(vec![or_integer(number, SqlType::BigInt), or_integer(places, SqlType::Int)]),
         types => Ok(types.to_vec()),
     }
 }
