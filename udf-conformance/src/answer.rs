@@ -135,7 +135,8 @@ fn nearly_equal(ours: &str, wanted: &str) -> bool {
     let (Ok(value), Ok(target)) = (ours.parse::<f64>(), wanted.parse::<f64>()) else {
         return false;
     };
-    let has_javas_spelling = ours.contains('.')
+    let digits = ours.split('E').next().unwrap_or(ours);
+    let has_javas_spelling = (digits.ends_with(".0") || (digits.contains('.') && !digits.ends_with('0')))
         && ours.contains('E') == (value != 0.0 && !(1e-3..1e7).contains(&value.abs()));
-    has_javas_spelling && value != target && (value - target).abs() <= 1e-12 * target.abs()
+    has_javas_spelling && (value - target).abs() < 1e-12 * target.abs()
 }

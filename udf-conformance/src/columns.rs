@@ -6,8 +6,8 @@ use regex::{Captures, Regex};
 
 use crate::{Answer, Case};
 
-const COPIES: usize = 3;
-const SOURCE: &str = "FROM (SELECT explode(array(1, 2, 3)) AS copy) copies";
+/// Enough rows for the drivers to take their vectorised loops.
+const COPIES: usize = 20;
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
@@ -21,7 +21,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl Case {
-    /// The same case over a table of three rows, with each literal turned into a column, except
+    /// The same case over a table of like rows, with each literal turned into a column, except
     /// where a constant decides the type. `None` if the statement reads a table already.
     pub fn through_columns(&self) -> Option<Case> {
         let mut words = TOKEN.find_iter(&self.sql);
@@ -49,12 +49,14 @@ impl Case {
                 let decides_type = (gives_decimal && is_whole)
                     || open_calls.iter().any(|(name, argument)| shapes_result(name, *argument));
                 if !decides_type {
-                    return format!(" if(copy > 0, {text}, NULL)");
+                    // With both branches in use, the result is a full column.
+                    return format!(" if(copy > 1, {text}, {text})");
                 }
             }
             text.to_owned()
         });
-        let sql = format!("{select} {SOURCE}");
+        let copies: Vec<_> = (1..=COPIES).map(|copy| copy.to_string()).collect();
+        let sql = format!("{select} FROM (SELECT explode(array({})) AS copy) t", copies.join(","));
         Some(Case { sql, hive: expected, udfkit: None, ordered: self.ordered })
     }
 }
