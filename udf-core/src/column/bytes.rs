@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use arrow_buffer::Buffer;
 
+use super::mask::starts_char;
 use super::{Column, Layout, ROOM, Tag};
 use crate::cpu::Cpu;
 use crate::error::bail;
@@ -45,16 +46,38 @@ impl<'a> Str<'a> {
     /// Whether every character is ASCII, so that bytes count characters.
     #[inline(always)]
     pub fn is_ascii(self) -> bool {
-        self.column.is_some_and(Column::is_ascii) || self.as_str().is_ascii()
+        self.is_in_ascii_batch()
+            || self
+                .mask(|byte| !byte.is_ascii())
+                .map_or_else(|| self.as_str().is_ascii(), |bits| bits == 0)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_in_ascii_batch(self) -> bool {
+        self.column.is_some_and(Column::is_ascii)
     }
 
     /// A part, by byte positions. Panics where indexing a `str` would.
     #[inline(always)]
     #[must_use]
     pub fn slice(self, range: impl RangeBounds<usize>) -> Self {
-        let bounds: (Bound<usize>, Bound<usize>) =
-            (range.start_bound().cloned(), range.end_bound().cloned());
-        self.narrow(&self.as_str()[bounds])
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => self.len,
+        };
+        // `str` tests the same with branches on "at the start?" and "at the end?", which mispredict.
+        let is_boundary =
+            |at| (at == self.len) | self.rest.get(at).is_none_or(|&byte| starts_char(byte));
+        if !((start <= end) & (end <= self.len) & is_boundary(start) & is_boundary(end)) {
+            bad_slice(start, end);
+        }
+        Self { rest: &self.rest[start..], len: end - start, ..self }
     }
 
     /// `part`, a slice of this string, as a `Str`: `text.narrow(text.as_str().trim())`.
@@ -315,11 +338,12 @@ impl Column {
         Ok(())
     }
 
-    /// Whether all the text is known to be ASCII.
+    /// Whether this is a string column that is known to be all ASCII. The answer is remembered.
     #[inline(always)]
-    fn is_ascii(&self) -> bool {
+    pub fn is_ascii(&self) -> bool {
         // A write stops `slots` being shared, and so outdates the answer.
-        self.slots.shared().is_some()
+        self.tag == Tag::Text
+            && self.slots.shared().is_some()
             && match self.ascii.load(Relaxed) {
                 ASCII_UNKNOWN => self.scan_for_ascii(),
                 found => found == ASCII_ALL,
@@ -347,50 +371,8 @@ impl Column {
         is_ascii
     }
 
-    fn used_bytes(&self) -> &[u8] {
+    pub(super) fn used_bytes(&self) -> &[u8] {
         &self.data.as_slice()[self.offsets()[0] as usize..self.offsets()[self.len()] as usize]
-    }
-
-    /// A string column with `convert` applied to every byte in one pass, or `None` if this column or
-    /// the result is not all ASCII. It makes an `evaluate_batch` for functions such as `lower`.
-    #[inline]
-    pub fn map_ascii(&self, convert: impl Fn(u8) -> u8) -> Option<Self> {
-        if self.tag != Tag::Text {
-            return None;
-        }
-        let mut out = Self::new(&self.ty);
-        let packed;
-        let input = if self.layout == Layout::Views {
-            packed = Self::from_values(&self.ty, self.iter::<Str>()).ok()?;
-            &packed
-        } else {
-            self
-        };
-        let mut seen = 0;
-        for part in input.used_bytes().chunks(16 << 10) {
-            out.data.reserve(input.used_bytes().len() - out.data.len());
-            seen |= Cpu::best().run(
-                part,
-                &mut out.data,
-                #[inline(always)]
-                |part, data| {
-                    let mut seen = 0;
-                    data.extend_from_iter(part.iter().map(|&byte| {
-                        let converted = convert(byte);
-                        seen |= byte | converted;
-                        converted
-                    }));
-                    seen
-                },
-            );
-            if !seen.is_ascii() {
-                return None;
-            }
-        }
-        out.slots.clone_from(&input.slots);
-        out.rebase_offsets();
-        out.validity.copy_from(&self.validity);
-        Some(out)
     }
 
     /// Cuts char and varchar values, at any depth, to their length, and strips a char's padding.
@@ -527,6 +509,11 @@ fn all_ascii(bytes: &[u8]) -> bool {
             )
         },
     )
+}
+
+#[cold]
+fn bad_slice(start: usize, end: usize) -> ! {
+    panic!("bytes {start}..{end} are outside the string, or cut a character")
 }
 
 #[cold]

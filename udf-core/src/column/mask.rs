@@ -23,16 +23,73 @@ impl Str<'_> {
     #[inline(always)]
     pub fn mask(self, test: impl Fn(u8) -> bool) -> Option<u64> {
         let block = self.padded::<64>().filter(|_| self.len() < 64)?;
-        let mut bits = 0;
-        for (place, part) in block.as_chunks::<16>().0.iter().enumerate() {
-            let mut flags = [0; 16];
-            for (flag, &byte) in flags.iter_mut().zip(part) {
-                *flag = if test(byte) { u8::MAX } else { 0 };
-            }
-            bits |= top_bits(flags) << (16 * place);
-        }
-        Some(bits & ((1 << self.len()) - 1))
+        Some(mask_of(block, test) & ((1 << self.len()) - 1))
     }
+
+    /// The number of characters.
+    #[inline(always)]
+    pub fn char_count(self) -> usize {
+        if self.is_in_ascii_batch() {
+            return self.len();
+        }
+        self.mask(starts_char)
+            .map_or_else(|| self.chars().count(), |starts| starts.count_ones() as usize)
+    }
+
+    /// The first `count` characters, or all, and the rest.
+    ///
+    /// ```
+    /// let (start, rest) = udfkit::Str::from("héllo").split_at_char(2);
+    /// assert_eq!((start.as_str(), rest.as_str(), start.char_count()), ("hé", "llo", 2));
+    /// ```
+    #[inline(always)]
+    pub fn split_at_char(self, count: usize) -> (Self, Self) {
+        let at = if self.is_in_ascii_batch() {
+            count
+        } else if let Some(starts) = self.mask(starts_char) {
+            nth_set_bit(starts, count.min(63))
+        } else {
+            self.char_indices().nth(count).map_or(usize::MAX, |(at, _)| at)
+        };
+        let at = at.min(self.len());
+        (self.slice(..at), self.slice(at..))
+    }
+}
+
+#[inline(always)]
+pub(super) fn starts_char(byte: u8) -> bool {
+    byte as i8 >= -0x40
+}
+
+#[inline(always)]
+pub(super) fn mask_of(block: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
+    let mut bits = 0;
+    for (place, part) in block.as_chunks::<16>().0.iter().enumerate() {
+        let mut flags = [0; 16];
+        for (flag, &byte) in flags.iter_mut().zip(part) {
+            *flag = if test(byte) { u8::MAX } else { 0 };
+        }
+        bits |= top_bits(flags) << (16 * place);
+    }
+    bits
+}
+
+/// The place of set bit `n`, counted from 0 and below 64; or 64 or more if there are too few.
+#[inline(always)]
+fn nth_set_bit(bits: u64, n: usize) -> usize {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    // How many bytes of `totals`, which rise, hold at most `n`.
+    let reached = |totals: u64, n: u64| {
+        ((((((n * ONES) | (ONES << 7)) - totals) >> 7) & ONES).wrapping_mul(ONES) >> 56) as u32
+    };
+    let pairs = bits - ((bits >> 1) & (0x55 * ONES));
+    let nibbles = (pairs & (0x33 * ONES)) + ((pairs >> 2) & (0x33 * ONES));
+    let by_byte = ((nibbles + (nibbles >> 4)) & (0x0f * ONES)).wrapping_mul(ONES);
+    let skipped = 8 * reached(by_byte, n as u64);
+    // The same again inside that byte, with each of its bits spread to a byte.
+    let [byte, before] = [bits, by_byte << 8].map(|word| word.wrapping_shr(skipped) & 0xff);
+    let spread = ((((byte * ONES) & 0x8040_2010_0804_0201) + 0x7f * ONES) >> 7) & ONES;
+    (skipped + reached(spread.wrapping_mul(ONES), n as u64 - before)) as usize
 }
 
 #[cfg(target_arch = "x86_64")]

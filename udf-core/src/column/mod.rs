@@ -9,6 +9,7 @@ mod import;
 mod lanes;
 mod mask;
 mod nested;
+mod whole_text;
 
 use std::fmt;
 use std::sync::atomic::AtomicU8;

@@ -79,9 +79,9 @@ fn to_number(to: &SqlType, zone: Tz) -> Option<Step> {
     })
 }
 
-/// As in `java.time`, a time that the clocks skipped or repeated takes the offset from before they moved.
+/// As in Hive 2, a repeated time is the later one, and a skipped one takes the offset from before.
 fn instant(local: NaiveDateTime, zone: Tz) -> DateTime<chrono::Utc> {
-    let offset = zone.offset_from_local_datetime(&local).earliest();
+    let offset = zone.offset_from_local_datetime(&local).latest();
     let offset =
         offset.unwrap_or_else(|| zone.offset_from_utc_datetime(&(local - TimeDelta::days(1))));
     (local - offset.fix()).and_utc()
