@@ -71,7 +71,7 @@ fn aes_encrypt(data: &[u8], key: Parsed<Key, [u8]>, out: &mut Bytes) -> Option<(
 /// ```
 #[udf(argument_types = strings_as_bytes)]
 fn aes_decrypt(data: &[u8], key: Parsed<Key, [u8]>, out: &mut Bytes) -> Option<()> {
-    let ([blocks @ .., last], []) = data.as_chunks() else { return None };
+    let ([blocks @ .., last], []) = data.as_chunks() else { return data.is_empty().then_some(()) };
     for &block in blocks {
         out.extend_from_slice(&key.apply(false, block)?);
     }

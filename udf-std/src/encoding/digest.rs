@@ -75,6 +75,8 @@ fn crc32<T: AsRef<[u8]>>(data: T) -> i64 {
 /// ```
 #[udf(volatile)]
 fn uuid(out: &mut Text) {
-    let id = uuid::Builder::from_random_bytes(rand::random()).into_uuid();
-    out.push_str(id.hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer()));
+    let id = uuid::Builder::from_random_bytes(rand::random::<u128>().to_ne_bytes()).into_uuid();
+    let mut text = [0; uuid::fmt::Hyphenated::LENGTH];
+    id.hyphenated().encode_lower(&mut text);
+    out.push_ascii(&text);
 }

@@ -2,6 +2,8 @@
 
 use udfkit::prelude::*;
 
+use crate::string::push_first;
+
 struct Hex;
 
 /// A whole number, or the bytes of a string or a binary, in upper-case hexadecimal.
@@ -10,15 +12,23 @@ struct Hex;
 /// SELECT hex(255), hex('abc');
 /// -- FF	616263
 /// ```
-#[udf(T = [&str, &[u8]])]
+#[udf]
 impl Hex {
     fn evaluate(number: i64, out: &mut Text) {
-        let digits = hex_digits(number.to_be_bytes(), b'A');
-        out.push_ascii(&digits.as_flattened()[(number | 1).leading_zeros() as usize / 4..]);
+        let zeros = (number | 1).leading_zeros() / 4;
+        let digits = hex_digits((number << (4 * zeros)).to_be_bytes(), b'A');
+        push_first(digits.as_flattened(), 16 - zeros as usize, out);
     }
 
-    fn evaluate<T: AsRef<[u8]>>(data: T, out: &mut Text) {
-        push_hex(data.as_ref(), b'A', out);
+    fn evaluate(text: Str, out: &mut Text) {
+        match text.padded::<48>().filter(|block| text.len() <= block.len()) {
+            Some(&block) => push_first(hex_digits(block, b'A').as_flattened(), 2 * text.len(), out),
+            None => push_hex(text.as_bytes(), b'A', out),
+        }
+    }
+
+    fn evaluate(data: &[u8], out: &mut Text) {
+        push_hex(data, b'A', out);
     }
 }
 
@@ -32,7 +42,7 @@ pub(super) fn push_hex(bytes: &[u8], ten: u8, out: &mut Text) {
     if !rest.is_empty() {
         let mut block = [0; 16];
         block[..rest.len()].copy_from_slice(rest);
-        out.push_ascii(&hex_digits(block, ten).as_flattened()[..2 * rest.len()]);
+        push_first(hex_digits(block, ten).as_flattened(), 2 * rest.len(), out);
     }
 }
 

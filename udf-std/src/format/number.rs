@@ -54,7 +54,9 @@ fn widen_integers(call: &Call) -> Result<Vec<SqlType>> {
             Err(Error::new("the second argument must be a whole number or a pattern"))
         }
         [SqlType::Float, places] => Ok(vec![SqlType::Double, or_integer(places, SqlType::Int)]),
-        [number, places] => Ok(vec![or_integer(number, SqlType::BigInt), or_integer(places, SqlType::Int)]),
+        [number, places] => {
+            Ok(vec![or_integer(number, SqlType::BigInt), or_integer(places, SqlType::Int)])
+        }
         types => Ok(types.to_vec()),
     }
 }

@@ -4,4 +4,5 @@ mod dialect;
 mod like;
 mod matching;
 mod regex;
+mod simple_class;
 mod split;

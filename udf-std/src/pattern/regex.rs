@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use udfkit::prelude::*;
 
 use super::dialect::{Anchors, Translation, translate};
+use super::simple_class::SimpleClass;
 use crate::string::Needle;
 
 /// The steps back that one search may take before it counts as a runaway.
@@ -20,6 +21,7 @@ const TOO_LARGE: &str = "the regular expression is too large, or nests too deepl
 pub(super) struct JavaRegex {
     translation: Translation,
     literal: Option<Needle>,
+    class: Option<Box<SimpleClass>>,
     /// Runs in time linear in the text, so it cannot run away.
     linear: Option<meta::Regex>,
     /// Built on first use where `linear` serves for most texts.
@@ -30,6 +32,7 @@ pub(super) struct JavaRegex {
 #[derive(Clone, Copy)]
 pub(super) enum Engine<'a> {
     Literal(&'a Needle),
+    Class(&'a SimpleClass),
     Linear(&'a meta::Regex),
     Backtracking(&'a fancy_regex::Regex),
 }
@@ -44,10 +47,11 @@ impl FromStr for JavaRegex {
         let translation = translate(pattern)?;
         let literal =
             translation.literal.as_deref().filter(|text| !text.is_empty()).map(Needle::new);
-        let linear = (literal.is_none() && !translation.backtracks)
+        let class = SimpleClass::new(&translation.simple);
+        let linear = (literal.is_none() && class.is_none() && !translation.backtracks)
             .then(|| meta::Regex::new(&translation.simple).map_err(|_| TOO_LARGE))
             .transpose()?;
-        let regex = Self { translation, literal, linear, backtracking: OnceLock::new() };
+        let regex = Self { translation, literal, class, linear, backtracking: OnceLock::new() };
         if regex.translation.backtracks {
             regex.backtracking()?;
         }
@@ -60,12 +64,19 @@ impl JavaRegex {
         self.translation.literal.as_deref() == Some("")
     }
 
+    /// The one byte that it matches, if it is no more than that.
+    #[inline(always)]
+    pub fn only_byte(&self) -> Option<u8> {
+        let &[byte] = self.literal.as_ref()?.as_str().as_bytes() else { return None };
+        Some(byte)
+    }
+
     /// The name of each capturing group from the first, or an empty one.
     pub fn group_names(&self) -> &[String] {
         &self.translation.groups
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn engine(&self, text: &str) -> Result<Engine<'_>> {
         let anchors_agree = || match self.translation.anchors {
             Anchors::None => true,
@@ -75,9 +86,10 @@ impl JavaRegex {
                     && !text.contains(|c: char| !c.is_ascii() && is_line_end(c))
             }
         };
-        Ok(match (&self.literal, &self.linear) {
-            (Some(needle), _) => Engine::Literal(needle),
-            (_, Some(linear)) if anchors_agree() => Engine::Linear(linear),
+        Ok(match (&self.literal, &self.class, &self.linear) {
+            (Some(needle), ..) => Engine::Literal(needle),
+            (_, Some(class), _) => Engine::Class(class),
+            (.., Some(linear)) if anchors_agree() => Engine::Linear(linear),
             _ => Engine::Backtracking(self.backtracking()?),
         })
     }
@@ -101,22 +113,24 @@ fn runaway(_: fancy_regex::Error) -> Error {
 }
 
 impl Engine<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn is_match(self, text: Str) -> Result<bool> {
         match self {
             Self::Literal(needle) => Ok(needle.find(text).is_some()),
+            Self::Class(class) => Ok(class.find(&text, 0).is_some()),
             Self::Linear(regex) => Ok(regex.is_match(text.as_str())),
             Self::Backtracking(regex) => regex.is_match(text.as_str()).map_err(runaway),
         }
     }
 
     /// The first match that starts at `from` or later.
-    #[inline]
+    #[inline(always)]
     pub fn find(self, text: Str, from: usize) -> Result<Option<Range<usize>>> {
         if from > text.len() {
             return Ok(None);
         }
         Ok(match self {
+            Self::Class(class) => class.find(&text, from),
             Self::Literal(needle) => needle
                 .find(text.slice(from..))
                 .map(|at| from + at..from + at + needle.as_str().len()),
@@ -130,7 +144,7 @@ impl Engine<'_> {
     }
 
     /// As `find`, and fills `groups`.
-    #[inline]
+    #[inline(always)]
     pub fn capture(
         self,
         text: Str,
@@ -167,12 +181,12 @@ pub(super) fn resume_after(text: &str, found: &Range<usize>) -> usize {
 
 impl Groups {
     /// Room for groups 0 to `last`. Fewer groups make a faster search.
-    #[inline]
+    #[inline(always)]
     pub fn up_to(last: usize) -> Self {
         Self(SmallVec::from_elem(None, 2 * last + 2))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, group: usize) -> Option<Range<usize>> {
         Some(self.0[2 * group]?.get()..self.0[2 * group + 1]?.get())
     }

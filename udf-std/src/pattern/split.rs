@@ -28,17 +28,27 @@ fn parts<'a>(
     regex: impl std::ops::Deref<Target = JavaRegex>,
 ) -> impl Iterator<Item = Result<Str<'a>>> {
     let (mut start, mut from) = (Some(0), 0);
-    std::iter::from_fn(move || {
-        let first = start.take()?;
-        let found = regex.engine(&text).and_then(|engine| separator(engine, text, from));
-        Some(found.map(|found| match found {
-            Some(found) => {
-                (start, from) = (Some(found.end), resume_after(&text, &found));
-                text.slice(first..found.start)
+    let mut places = regex.only_byte().and_then(|separator| text.mask(|byte| byte == separator));
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let first = start.take()?;
+            if let Some(places) = &mut places {
+                let end = text.len().min(places.trailing_zeros() as usize);
+                (start, *places) =
+                    ((*places != 0).then_some(end + 1), *places & places.wrapping_sub(1));
+                return Some(Ok(text.slice(first..end)));
             }
-            None => text.slice(first..),
-        }))
-    })
+            let found = regex.engine(&text).and_then(|engine| separator(engine, text, from));
+            Some(found.map(|found| match found {
+                Some(found) => {
+                    (start, from) = (Some(found.end), resume_after(&text, &found));
+                    text.slice(first..found.start)
+                }
+                None => text.slice(first..),
+            }))
+        },
+    )
 }
 
 /// In Java, an empty match at the very start cuts nothing off.

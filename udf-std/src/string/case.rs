@@ -2,12 +2,17 @@
 
 use udfkit::prelude::*;
 
+use super::block::{ascii_block, push_first};
 use super::needle::find;
 use crate::textual::all_as_text;
 
 /// A char or a varchar keeps its type.
 fn same_kind(call: &Call) -> Result<SqlType> {
     Ok(call.given_types().iter().find(|ty| ty.is_string()).cloned().unwrap_or(SqlType::String))
+}
+
+fn only(mut characters: impl ExactSizeIterator<Item = char>) -> Option<char> {
+    if characters.len() == 1 { characters.next() } else { None }
 }
 
 struct Lower;
@@ -25,14 +30,15 @@ impl Lower {
     }
 
     fn evaluate_batch(batch: &Batch) -> Option<Column> {
-        batch.columns[0].map_ascii(|byte| byte.to_ascii_lowercase())
+        let other = |c: char| only(c.to_lowercase()).filter(|_| c != 'Σ');
+        batch.columns[0].map_chars(|byte| byte.to_ascii_lowercase(), other)
     }
 }
 
 #[inline(always)]
 fn push_lower(text: Str, out: &mut Text) {
     // Only a sigma's lower case depends on its neighbours.
-    if find(text, "Σ").is_some() {
+    if !text.is_ascii() && find(text, "Σ").is_some() {
         return out.push_str(&text.to_lowercase());
     }
     push_mapped(text, |byte| byte.to_ascii_lowercase(), char::to_lowercase, out);
@@ -45,6 +51,9 @@ fn push_mapped<I: Iterator<Item = char>>(
     other: impl Fn(char) -> I,
     out: &mut Text,
 ) {
+    if text.is_ascii() {
+        return out.extend_ascii(text.bytes().map(ascii));
+    }
     for c in text.chars() {
         if c.is_ascii() {
             out.push_ascii(&[ascii(c as u8)])
@@ -69,7 +78,7 @@ impl Upper {
     }
 
     fn evaluate_batch(batch: &Batch) -> Option<Column> {
-        batch.columns[0].map_ascii(|byte| byte.to_ascii_uppercase())
+        batch.columns[0].map_chars(|byte| byte.to_ascii_uppercase(), |c| only(c.to_uppercase()))
     }
 }
 
@@ -81,33 +90,47 @@ impl Upper {
 /// ```
 #[udf]
 fn initcap(text: Str, out: &mut Text) {
+    if let Some(block) = ascii_block(text) {
+        let mut result = [block[0].to_ascii_uppercase(); 48];
+        for ((new, byte), &before) in result[1..].iter_mut().zip(&block[1..]).zip(block) {
+            *new = if is_ascii_space(before) {
+                byte.to_ascii_uppercase()
+            } else {
+                byte.to_ascii_lowercase()
+            };
+        }
+        return push_first(&result, text.len(), out);
+    }
+    let lowered = find(text, "Σ").map(|_| text.to_lowercase());
     let mut starts_word = true;
-    let mut push = |c: char| {
-        out.push(if starts_word { title_case(c) } else { c });
-        starts_word = is_java_whitespace(c);
-    };
-    if text.contains('Σ') {
-        text.to_lowercase().chars().for_each(push);
-    } else {
-        text.chars().flat_map(char::to_lowercase).for_each(&mut push);
+    for c in lowered.as_deref().unwrap_or(&text).chars() {
+        if c.is_ascii() {
+            let cases = [c.to_ascii_lowercase(), c.to_ascii_uppercase()];
+            out.push_ascii(&[cases[usize::from(starts_word)] as u8]);
+            starts_word = is_ascii_space(c as u8);
+        } else {
+            for c in c.to_lowercase() {
+                out.push(if starts_word { title_case(c) } else { c });
+                // Java leaves out the spaces that forbid a line break.
+                starts_word = c.is_whitespace() && !"\u{85}\u{a0}\u{2007}\u{202f}".contains(c);
+            }
+        }
     }
 }
 
 /// As `Character.toTitleCase`, which never turns one character into two.
 fn title_case(lower: char) -> char {
-    let mut upper = lower.to_uppercase();
     match lower {
         'ǆ' => 'ǅ',
         'ǉ' => 'ǈ',
         'ǌ' => 'ǋ',
         'ǳ' => 'ǲ',
-        _ if upper.len() > 1 => lower,
-        _ => upper.next().unwrap_or(lower),
+        _ => only(lower.to_uppercase()).unwrap_or(lower),
     }
 }
 
-/// Java leaves out the spaces that forbid a line break.
-fn is_java_whitespace(c: char) -> bool {
-    matches!(c, '\x1c'..='\x1f')
-        || (c.is_whitespace() && !"\u{85}\u{a0}\u{2007}\u{202f}".contains(c))
+/// As `Character.isWhitespace`.
+#[inline(always)]
+fn is_ascii_space(byte: u8) -> bool {
+    (byte.wrapping_sub(b'\t') < 5) | (byte.wrapping_sub(0x1c) < 5)
 }

@@ -2,20 +2,6 @@
 
 use udfkit::prelude::*;
 
-#[inline(always)]
-pub(super) fn char_count(text: Str) -> usize {
-    if text.is_ascii() {
-        return text.len();
-    }
-    text.mask(starts_char)
-        .map_or_else(|| text.chars().count(), |starts| starts.count_ones() as usize)
-}
-
-#[inline(always)]
-pub(super) fn starts_char(byte: u8) -> bool {
-    byte & 0xc0 != 0x80
-}
-
 struct Length;
 
 /// The number of characters in a string, or of bytes in a binary.
@@ -27,11 +13,15 @@ struct Length;
 #[udf]
 impl Length {
     fn evaluate(text: Str) -> i32 {
-        char_count(text) as i32
+        text.char_count() as i32
     }
 
     fn evaluate(data: &[u8]) -> i32 {
         data.len() as i32
+    }
+
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        ascii_lengths(&batch.columns[0])
     }
 }
 
@@ -46,13 +36,23 @@ struct CharacterLength;
 #[udf(aliases = ["char_length"])]
 impl CharacterLength {
     fn evaluate(text: Str) -> i32 {
-        char_count(text) as i32
+        text.char_count() as i32
     }
 
     fn evaluate(data: &[u8]) -> i32 {
-        data.iter().filter(|&&byte| starts_char(byte)).count() as i32
+        data.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as i32
+    }
+
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        ascii_lengths(&batch.columns[0])
     }
 }
+
+fn ascii_lengths(column: &Column) -> Option<Column> {
+    column.is_ascii().then(|| column.byte_lengths())?
+}
+
+struct OctetLength;
 
 /// The number of bytes in a string or a binary.
 ///
@@ -61,8 +61,14 @@ impl CharacterLength {
 /// -- 6
 /// ```
 #[udf(T = [&str, &[u8]])]
-fn octet_length<T: AsRef<[u8]>>(data: T) -> i32 {
-    data.as_ref().len() as i32
+impl OctetLength {
+    fn evaluate<T: AsRef<[u8]>>(data: T) -> i32 {
+        data.as_ref().len() as i32
+    }
+
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        batch.columns[0].byte_lengths()
+    }
 }
 
 /// The first byte of a string, or 0 if it is empty. As in Hive, a byte above 127 is negative.

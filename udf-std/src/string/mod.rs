@@ -1,5 +1,6 @@
 //! Strings. Lengths and positions count characters, from 1.
 
+mod block;
 mod case;
 mod concat;
 mod measure;
@@ -10,6 +11,6 @@ mod search;
 mod similarity;
 mod slice;
 
+pub(crate) use block::push_first;
 pub(crate) use needle::Needle;
 pub(crate) use pad::push_repeated;
-pub(crate) use slice::take_chars;

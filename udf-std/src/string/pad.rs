@@ -2,21 +2,18 @@
 
 use udfkit::prelude::*;
 
-use super::measure::char_count;
-use super::take_chars;
+use super::push_first;
 use crate::textual::primitives_as;
 
 /// Refuses a result that is too large before writing any of it.
-#[inline]
+#[inline(always)]
 pub(crate) fn push_repeated(text: &str, times: usize, out: &mut Text) -> Result<()> {
     out.reserve(text.len().saturating_mul(times))?;
     match *text.as_bytes() {
         [] => {}
         [byte] => {
-            // Whole blocks, cut afterwards, need no branch on the exact length.
-            let end = out.len() + times;
-            (0..=times / 64).for_each(|_| out.push_ascii(&[byte; 64]));
-            out.truncate(end);
+            (0..times / 32).for_each(|_| out.push_ascii(&[byte; 32]));
+            push_first(&[byte; 32], times % 32, out);
         }
         _ => (0..times).for_each(|_| out.push_str(text)),
     }
@@ -83,12 +80,9 @@ fn fit<'a>(text: Str<'a>, length: i32, filler: Str) -> Result<Option<(Str<'a>, u
         return Ok(None);
     }
     let length = usize::try_from(length).map_err(|_| "the length is negative")?;
-    let kept = if text.is_ascii() {
-        text.slice(..text.len().min(length))
-    } else {
-        take_chars(text, length)
-    };
-    Ok(Some((kept, length - char_count(kept))))
+    let count = text.char_count();
+    let kept = text.split_at_char(length).0;
+    Ok(Some((kept, length.saturating_sub(count))))
 }
 
 #[inline(always)]
@@ -96,8 +90,8 @@ fn fill(filler: Str, count: usize, out: &mut Text) -> Result<()> {
     if filler.len() == 1 {
         return push_repeated(&filler, count, out);
     }
-    let period = char_count(filler);
+    let period = filler.char_count();
     push_repeated(&filler, count / period, out)?;
-    out.push_text(take_chars(filler, count % period));
+    out.push_text(filler.split_at_char(count % period).0);
     Ok(())
 }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use foldhash::HashMap;
 use udfkit::prelude::*;
 
+use super::block::{ascii_block, push_first};
 use super::needle::find;
 
 /// A string with its characters in reverse order.
@@ -16,7 +17,13 @@ use super::needle::find;
 /// ```
 #[udf]
 fn reverse(text: Str, out: &mut Text) {
-    text.chars().rev().for_each(|c| out.push(c));
+    let Some(block) = ascii_block(text) else { return out.extend(text.chars().rev()) };
+    // The reversed block ends with the result, and the second half is only there to be moved.
+    let mut reversed = [0; 96];
+    for (new, old) in reversed.as_chunks_mut().0.iter_mut().zip(block.as_chunks().0.iter().rev()) {
+        *new = u64::from_be_bytes(*old).to_le_bytes();
+    }
+    push_first(&reversed[48 - text.len()..][..48], text.len(), out);
 }
 
 /// A string with each occurrence of `old` replaced. An empty `old` occurs around each character.
@@ -40,6 +47,8 @@ fn replace(text: Str, old: &str, new: Str, out: &mut Text) -> Result<()> {
     Ok(())
 }
 
+struct Translate;
+
 /// A string with each character of `from` replaced by the one at the same place in `to`, or
 /// dropped if `to` is too short.
 ///
@@ -48,13 +57,30 @@ fn replace(text: Str, old: &str, new: Str, out: &mut Text) -> Result<()> {
 /// -- heLL
 /// ```
 #[udf]
-fn translate(text: &str, from: Parsed<Places>, to: Parsed<Characters>, out: &mut Text) {
-    for c in text.chars() {
-        match from.of(c).map(|place| to.0.get(place as usize)) {
-            None => out.push(c),
-            Some(Some(&new)) => out.push(new),
-            Some(None) => {}
+impl Translate {
+    fn evaluate(text: Str, from: Parsed<Places>, to: Parsed<Characters>, out: &mut Text) {
+        let mut copied = 0;
+        for (at, c) in text.char_indices() {
+            if let Some(place) = from.of(c) {
+                out.push_text(text.slice(copied..at));
+                out.extend(to.0.get(place as usize).copied());
+                copied = at + c.len_utf8();
+            }
         }
+        out.push_text(text.slice(copied..));
+    }
+
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        let [text, from, to] = batch.columns else { return None };
+        let [from, to] =
+            [from, to].map(|column| column.read::<&str>(0).filter(|_| column.len() == 1));
+        let (Ok(from), Ok(Characters(to))) = (from?.parse::<Places>(), to?.parse());
+        let convert = |c| from.of(c).map_or(Some(c), |place| to.get(place as usize).copied());
+        // A result outside ASCII makes `map_chars` decline, if the text needs it.
+        let table: [u8; 128] = std::array::from_fn(|byte| {
+            convert(char::from(byte as u8)).and_then(|c| c.try_into().ok()).unwrap_or(u8::MAX)
+        });
+        text.map_chars(|byte| table[usize::from(byte & 0x7f)], convert)
     }
 }
 

@@ -2,9 +2,7 @@
 
 use udfkit::prelude::*;
 
-use super::measure::char_count;
 use super::needle::find;
-use super::take_chars;
 use crate::textual::{all_as_text, primitives_as, require_primitives};
 
 /// The position of the first occurrence of `needle`, or 0 if there is none.
@@ -20,7 +18,7 @@ fn instr(text: Str, needle: &str) -> i32 {
 
 #[inline(always)]
 fn position(text: Str, offset: Option<usize>) -> i32 {
-    offset.map_or(0, |offset| char_count(text.slice(0..offset)) as i32 + 1)
+    offset.map_or(0, |offset| text.slice(..offset).char_count() as i32 + 1)
 }
 
 struct Locate;
@@ -48,7 +46,7 @@ impl Locate {
         if skipped > text.len() || needle.is_empty() {
             return (skipped <= text.len()).into();
         }
-        let from = if text.is_ascii() { skipped } else { take_chars(text, skipped).len() };
+        let from = text.split_at_char(skipped).0.len();
         position(text, find(text.slice(from..), needle).map(|at| from + at))
     }
 }
@@ -60,7 +58,17 @@ impl Locate {
 /// -- 2
 /// ```
 #[udf]
-fn find_in_set(wanted: &str, list: &str) -> i32 {
+fn find_in_set(wanted: &str, list: Str) -> i32 {
+    if let Some(&first) = wanted.as_bytes().first()
+        && let (Some(commas), Some(firsts)) =
+            (list.mask(|byte| byte == b','), list.mask(|byte| byte == first))
+    {
+        // Most lists have no item that starts with the right byte and has the right length.
+        let (starts, ends) = (commas << 1 | 1, commas | 1 << list.len());
+        if firsts & starts & ends.unbounded_shr(wanted.len() as u32) == 0 {
+            return 0;
+        }
+    }
     let mut items = list.as_bytes().split(|&byte| byte == b',');
     items.position(|item| item == wanted.as_bytes()).map_or(0, |place| place as i32 + 1)
 }

@@ -11,45 +11,64 @@ use udfkit::prelude::*;
 /// ```
 #[udf]
 fn levenshtein(left: Str, right: Str) -> i32 {
-    if left.is_ascii() && right.is_ascii() {
-        return distance(left.as_bytes(), right.as_bytes(), |band| {
-            let mut places = [0; 128];
-            (0..).zip(band).for_each(|(bit, byte)| places[usize::from(byte & 127)] |= 1 << bit);
-            move |byte| places[usize::from(byte & 127)]
-        });
+    let (long, short) = if left.len() < right.len() { (right, left) } else { (left, right) };
+    if long.is_empty() {
+        return 0;
     }
-    let [left, right] = [left, right].map(|text| text.chars().collect::<SmallVec<[char; 64]>>());
-    distance(&left, &right, |band| {
-        move |c| band.iter().rev().fold(0, |places, &other| places << 1 | u64::from(other == c))
-    })
-}
-
-/// Myers' algorithm: a word holds the differences down 64 rows of one column of the usual table.
-/// `index` prepares a band of rows, to tell as bits where a character occurs in it.
-#[inline(always)]
-fn distance<'a, T: Copy, F: Fn(T) -> u64>(
-    rows: &'a [T],
-    columns: &[T],
-    index: impl Fn(&'a [T]) -> F,
-) -> i32 {
+    if long.mask(|byte| !byte.is_ascii()) == Some(0) {
+        let mut band = Band::new(long.len());
+        let places = |c| long.mask(|byte| byte == u8::try_from(c).unwrap_or(u8::MAX)).unwrap_or(0);
+        return long.len() as i32
+            + short.chars().map(|c: char| band.step(places(c), 1)).sum::<i32>();
+    }
     // The differences along the last row so far.
-    let mut steps = SmallVec::<[i8; 64]>::from_elem(1, columns.len());
-    for band in rows.chunks(64) {
-        let places = index(band);
-        let last = band.len() - 1;
-        let (mut rises, mut falls) = (u64::MAX, 0);
-        for (&c, step) in columns.iter().zip(&mut steps) {
-            let (rise_in, fall_in) = (u64::from(*step > 0), u64::from(*step < 0));
-            let free = places(c) | falls | fall_in;
-            let same = ((free & rises).wrapping_add(rises) ^ rises) | free;
-            let (across_rises, across_falls) = (falls | !(same | rises), rises & same);
-            *step = (across_rises >> last & 1) as i8 - (across_falls >> last & 1) as i8;
-            let (across_rises, across_falls) =
-                (across_rises << 1 | rise_in, across_falls << 1 | fall_in);
-            (rises, falls) = (across_falls | !(same | across_rises), across_rises & same);
+    let mut steps = SmallVec::<[i8; 64]>::from_elem(1, short.char_count());
+    let mut rest = long;
+    while !rest.is_empty() {
+        let rows;
+        (rows, rest) = rest.split_at_char(64);
+        let (mut ascii, mut others) = ([0; 128], SmallVec::<[(char, u64); 16]>::new());
+        for (row, c) in rows.chars().enumerate() {
+            match ascii.get_mut(c as usize) {
+                Some(places) => *places |= 1 << row,
+                None => others.push((c, 1 << row)),
+            }
+        }
+        let mut band = Band::new(rows.char_count());
+        for (c, step) in short.chars().zip(&mut steps) {
+            let search =
+                || others.iter().map(|&(other, row)| if other == c { row } else { 0 }).sum();
+            *step = band.step(ascii.get(c as usize).copied().unwrap_or_else(search), *step) as i8;
         }
     }
-    rows.len() as i32 + steps.iter().map(|&step| i32::from(step)).sum::<i32>()
+    long.char_count() as i32 + steps.iter().map(|&step| i32::from(step)).sum::<i32>()
+}
+
+/// Myers' algorithm: as bits, the rises and falls down up to 64 rows of the usual table's column.
+struct Band {
+    rises: u64,
+    falls: u64,
+    last_row: usize,
+}
+
+impl Band {
+    fn new(rows: usize) -> Self {
+        Self { rises: u64::MAX, falls: 0, last_row: rows - 1 }
+    }
+
+    /// Moves to the next column, whose character is in the rows `places`. Takes the difference
+    /// between the columns in the row above the band, and gives that in its last row.
+    #[inline(always)]
+    fn step(&mut self, places: u64, above: i8) -> i32 {
+        let (rise_in, fall_in) = (u64::from(above > 0), u64::from(above < 0));
+        let free = places | self.falls | fall_in;
+        let same = ((free & self.rises).wrapping_add(self.rises) ^ self.rises) | free;
+        let (rises, falls) = (self.falls | !(same | self.rises), self.rises & same);
+        let below = (rises >> self.last_row & 1) as i32 - (falls >> self.last_row & 1) as i32;
+        let (rises, falls) = (rises << 1 | rise_in, falls << 1 | fall_in);
+        (self.rises, self.falls) = (falls | !(same | rises), rises & same);
+        below
+    }
 }
 
 /// The American Soundex code of a name, or NULL if it depends on a letter outside A to Z.

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use udfkit::prelude::*;
 
-use super::measure::{char_count, starts_char};
 use super::needle::{find, rfind};
 
 /// A string without the spaces at either end. Tabs and line breaks stay.
@@ -83,12 +82,9 @@ impl Substr {
 
 #[inline(always)]
 fn substring(text: Str, start: i32, length: i32) -> Str {
-    if text.is_ascii() {
-        return text.slice(window(text.len(), start, length));
-    }
-    let count = if start < 0 { char_count(text) } else { text.len() };
+    let count = if start < 0 { text.char_count() } else { text.len() };
     let chars = window(count, start, length);
-    take_chars(text.slice(take_chars(text, chars.start).len()..), chars.len())
+    text.split_at_char(chars.start).1.split_at_char(chars.len()).0
 }
 
 /// A position before the first item or after the last gives nothing.
@@ -98,20 +94,6 @@ fn window(count: usize, start: i32, length: i32) -> Range<usize> {
     let from = if start < 0 { count.wrapping_sub(distance) } else { distance.saturating_sub(1) };
     let from = from.min(count);
     from..count.min(from + length.max(0) as usize)
-}
-
-/// The first `count` characters, or all.
-#[inline(always)]
-pub(crate) fn take_chars(text: Str, count: usize) -> Str {
-    let end = match text.mask(starts_char) {
-        _ if count >= text.len() => text.len(),
-        Some(starts) => {
-            (0..count).fold(starts, |left, _| left & left.wrapping_sub(1)).trailing_zeros() as usize
-        }
-        None if text.is_ascii() => count,
-        None => text.char_indices().nth(count).map_or(text.len(), |(end, _)| end),
-    };
-    text.slice(..end.min(text.len()))
 }
 
 /// What comes before the nth occurrence of a delimiter; for a negative n, what comes after the nth
@@ -127,6 +109,12 @@ fn substring_index<'a>(text: Str<'a>, delimiter: &str, count: i32) -> Str<'a> {
     else {
         return text.slice(..0);
     };
+    if let (&[byte], 1..64) = (delimiter.as_bytes(), count)
+        && let Some(places) = text.mask(|other| other == byte)
+    {
+        let places = (1..count).fold(places, |left, _| left & left.wrapping_sub(1));
+        return text.slice(..text.len().min(places.trailing_zeros() as usize));
+    }
     // As in Hive, occurrences may overlap.
     let (mut part, mut unread) = (0..0, 0..text.len());
     for _ in 0..count.unsigned_abs() {

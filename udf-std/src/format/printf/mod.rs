@@ -8,7 +8,7 @@ use self::template::{Specifier, Template, Time};
 use super::digits::{Digits, Layout};
 use super::push_java_text;
 use crate::datetime::Zone;
-use crate::string::{push_repeated, take_chars};
+use crate::string::push_repeated;
 use crate::textual::require_primitives;
 
 struct Printf(Zone);
@@ -78,7 +78,7 @@ impl Field<'_> {
         if let Some(precision) = self.specifier.precision
             && (self.value.is_none() || b"sb".contains(&self.specifier.conversion))
         {
-            out.truncate(start + take_chars(out.as_str()[start..].into(), precision).len());
+            out.truncate(start + Str::from(&out[start..]).split_at_char(precision).0.len());
         }
         if self.specifier.upper_case && out.as_str()[start..].contains(char::is_lowercase) {
             let upper = out.as_str()[start..].to_uppercase();
