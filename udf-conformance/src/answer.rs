@@ -136,7 +136,8 @@ fn nearly_equal(ours: &str, wanted: &str) -> bool {
         return false;
     };
     let digits = ours.split('E').next().unwrap_or(ours);
-    let has_javas_spelling = (digits.ends_with(".0") || (digits.contains('.') && !digits.ends_with('0')))
+    let has_javas_spelling = (digits.ends_with(".0")
+        || (digits.contains('.') && !digits.ends_with('0')))
         && ours.contains('E') == (value != 0.0 && !(1e-3..1e7).contains(&value.abs()));
     has_javas_spelling && (value - target).abs() < 1e-12 * target.abs()
 }

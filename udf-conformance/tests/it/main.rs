@@ -1,0 +1,8 @@
+//! The built-in functions, in the evaluator: against Hive's answers, and beyond them.
+
+mod comparison;
+mod evaluator;
+mod limits;
+mod properties;
+mod reference;
+mod zones;

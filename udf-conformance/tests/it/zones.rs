@@ -1,0 +1,24 @@
+//! Functions that depend on the session's zone, where the oracle always runs in UTC.
+
+use udfkit_eval::Session;
+
+#[test]
+fn times_are_read_and_written_in_the_sessions_zone() {
+    for (zone, expression, expected) in [
+        ("Europe/Paris", "from_unixtime(0)", "1970-01-01 01:00:00"),
+        ("Europe/Paris", "unix_timestamp('2020-07-01 02:00:00')", "1593561600"),
+        ("Europe/Paris", "unix_timestamp(date '2020-07-01')", "1593554400"),
+        ("Europe/Paris", "unix_timestamp('2020-07-01 Z', 'yyyy-MM-dd X')", "1593561600"),
+        ("Europe/Paris", "date_format('2020-07-01', 'HH z XXX')", "00 CEST +02:00"),
+        // The hour that came twice.
+        ("Europe/Paris", "from_unixtime(1603585800, 'HH:mm Z')", "02:30 +0200"),
+        ("Europe/Paris", "from_unixtime(1603589400, 'HH:mm Z')", "02:30 +0100"),
+        ("-03:30", "from_unixtime(0, 'd HH:mm z')", "31 20:30 GMT-03:30"),
+        ("Asia/Tokyo", "unix_timestamp(current_timestamp()) - unix_timestamp()", "0"),
+    ] {
+        let mut session = Session::new().unwrap();
+        session.set("hive.local.time.zone", zone);
+        let rows = session.sql(&format!("SELECT {expression}")).unwrap();
+        assert_eq!(rows.to_hive_text().trim_end(), expected, "{expression} in {zone}");
+    }
+}
