@@ -17,7 +17,11 @@ pub enum Input {
 }
 
 /// The same values as udfkit's array and as the peer's.
-pub fn column(input: Input, null_share: f64, seed: u64) -> (udfkit::arrow_array::ArrayRef, peer_array::ArrayRef) {
+pub fn column(
+    input: Input,
+    null_share: f64,
+    seed: u64,
+) -> (udfkit::arrow_array::ArrayRef, peer_array::ArrayRef) {
     macro_rules! both {
         (|$random:ident| $value:expr, |$arrow:ident, $values:ident| $array:expr) => {{
             let $random = &mut StdRng::seed_from_u64(seed);
@@ -31,9 +35,17 @@ pub fn column(input: Input, null_share: f64, seed: u64) -> (udfkit::arrow_array:
         }};
     }
     match input {
-        Input::Int(most) => both!(|random| random.random_range(0..most), |arrow, values| arrow::Int32Array::from(values)),
-        Input::Double => both!(|random| random.random_range(0.0..100.0), |arrow, values| arrow::Float64Array::from(values)),
-        Input::Text => both!(|random| text(random), |arrow, values| arrow::StringArray::from(values)),
+        Input::Int(most) => {
+            both!(|random| random.random_range(0..most), |arrow, values| arrow::Int32Array::from(
+                values
+            ))
+        }
+        Input::Double => both!(|random| random.random_range(0.0..100.0), |arrow, values| {
+            arrow::Float64Array::from(values)
+        }),
+        Input::Text => {
+            both!(|random| text(random), |arrow, values| arrow::StringArray::from(values))
+        }
         Input::Ints => both!(|random| numbers(random), |arrow, values| {
             arrow::ListArray::from_iter_primitive::<arrow::types::Int32Type, _, _>(values)
         }),
@@ -42,7 +54,9 @@ pub fn column(input: Input, null_share: f64, seed: u64) -> (udfkit::arrow_array:
 
 fn text(random: &mut StdRng) -> String {
     let [before, after] = [(); 2].map(|()| " ".repeat(random.random_range(0..=2)));
-    let letters: String = (0..random.random_range(4..=28)).map(|_| char::from(random.sample(rand::distr::Alphabetic))).collect();
+    let letters: String = (0..random.random_range(4..=28))
+        .map(|_| char::from(random.sample(rand::distr::Alphabetic)))
+        .collect();
     before + &letters + &after
 }
 
@@ -53,8 +67,8 @@ fn numbers(random: &mut StdRng) -> Vec<Option<i32>> {
 /// Each value of an array of either version, as text.
 macro_rules! cells {
     ($arrow:path, $array:expr) => {{
-        use $arrow as arrow;
         use arrow::cast::AsArray;
+        use $arrow as arrow;
         let array = $array;
         fn show<T: std::fmt::Debug>(values: impl IntoIterator<Item = T>) -> Vec<String> {
             values.into_iter().map(|value| format!("{value:?}")).collect()

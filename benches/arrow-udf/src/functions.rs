@@ -18,7 +18,11 @@ fn shipping(zip: i32, weight: f64) -> f64 {
 }
 
 #[udf]
-#[function("max_of_four(float64, float64, float64, float64) -> float64", output = "peer_max_of_four", visibility = "pub")]
+#[function(
+    "max_of_four(float64, float64, float64, float64) -> float64",
+    output = "peer_max_of_four",
+    visibility = "pub"
+)]
 fn max_of_four(a: f64, b: f64, c: f64, d: f64) -> f64 {
     a.max(b).max(c).max(d)
 }
@@ -63,12 +67,12 @@ fn trim(text: &str) -> &str {
 
 #[udf]
 fn concat(a: &str, b: &str, out: &mut Text) {
-    write_both(a, b, out);
+    let _ = out.write_str(a).and_then(|()| out.write_str(b));
 }
 
 #[function("concat(string, string) -> string", output = "peer_concat", visibility = "pub")]
-fn write_both(a: &str, b: &str, writer: &mut impl Write) {
-    let _ = writer.write_str(a).and_then(|()| writer.write_str(b));
+fn concat_to_writer(a: &str, b: &str, out: &mut impl Write) {
+    let _ = out.write_str(a).and_then(|()| out.write_str(b));
 }
 
 #[udf]
@@ -76,13 +80,22 @@ fn array_contains(items: List<i32>, item: i32) -> bool {
     items.contains(&item)
 }
 
-#[function("array_contains(int32[], int32) -> boolean", output = "peer_array_contains", visibility = "pub")]
+#[function(
+    "array_contains(int32[], int32) -> boolean",
+    output = "peer_array_contains",
+    visibility = "pub"
+)]
 fn slice_contains(items: &[i32], item: i32) -> bool {
     items.contains(&item)
 }
 
 #[udtf]
-#[function("explode(int32[]) -> setof int32", output = "peer_explode", visibility = "pub")]
-fn explode(items: &[i32]) -> impl Iterator<Item = i32> + '_ {
+fn explode(items: &[i32]) -> impl Iterator<Item = i32> {
     items.iter().copied()
+}
+
+/// arrow-udf drops a list before its iterator runs, so there the body above does not compile.
+#[function("explode(int32[]) -> setof int32", output = "peer_explode", visibility = "pub")]
+fn explode_copy(items: &[i32]) -> impl Iterator<Item = i32> + use<> {
+    Vec::from(items).into_iter()
 }

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use bench_harness::{geomean, is_selected, race};
 use peer_array::RecordBatch;
 use udfkit::arrow_array::{ArrayRef, Int32Array};
-use udfkit::{Argument, ArrowInputs, ArrowScalar, Batch, Context, Datum, Kernels, Registry, Result, SqlType};
+use udfkit::{
+    Argument, ArrowInputs, ArrowScalar, Batch, Context, Datum, Kernels, Registry, Result, SqlType,
+};
 
 use crate::data::Input::{self, Double, Int, Ints, Text};
 use crate::data::{ROWS, cells};
@@ -40,11 +42,16 @@ const CASES: [(&str, &[Input], Peer); 10] = [
     ("trim", &[Text], scalar!(peer_trim)),
     ("concat", &[Text; 2], scalar!(peer_concat)),
     ("array_contains", &[Ints, Int(32)], scalar!(peer_array_contains)),
-    ("explode", &[Ints], |batch, take| peer_explode(batch).unwrap().for_each(|rows| take(&rows.unwrap().columns()[..2]))),
+    ("explode", &[Ints], |batch, take| {
+        peer_explode(batch).unwrap().for_each(|rows| take(&rows.unwrap().columns()[..2]))
+    }),
 ];
 
 fn main() -> Result<()> {
-    println!("{:<16}{:>6}{:>12}{:>10}{:>8}   (ns a row)", "function", "NULLs", "arrow-udf", "udfkit", "ratio");
+    println!(
+        "{:<16}{:>6}{:>12}{:>10}{:>8}   (ns a row)",
+        "function", "NULLs", "arrow-udf", "udfkit", "ratio"
+    );
     let mut ratios = Vec::new();
     for (name, inputs, peer) in CASES.into_iter().filter(|(name, ..)| is_selected(name)) {
         ratios.extend([run(name, inputs, peer, 0.0)?, run(name, inputs, peer, 0.1)?]);
@@ -59,42 +66,75 @@ fn main() -> Result<()> {
 
 fn run(name: &str, inputs: &[Input], peer: Peer, null_share: f64) -> Result<f64> {
     let batch = |number: u64| {
-        let columns = inputs.iter().zip(number * 100..).map(|(&input, seed)| data::column(input, null_share, seed));
-        let (ours, theirs): (Vec<_>, Vec<_>) = columns.map(|(ours, theirs)| (Datum::Array(ours), ("argument", theirs))).unzip();
+        let columns = inputs
+            .iter()
+            .zip(number * 100..)
+            .map(|(&input, seed)| data::column(input, null_share, seed));
+        let (ours, theirs): (Vec<_>, Vec<_>) =
+            columns.map(|(ours, theirs)| (Datum::Array(ours), ("argument", theirs))).unzip();
         (ours, RecordBatch::try_from_iter(theirs).expect("columns of one length"))
     };
     let (our_batches, their_batches): (Vec<_>, Vec<_>) = (0..BATCHES).map(batch).unzip();
     let mut ours = bind(name, &our_batches[0])?;
 
     for (our_batch, their_batch) in our_batches.iter().zip(&their_batches) {
-        let (mut our_cells, mut their_cells) = ([const { Vec::new() }; 2], [const { Vec::new() }; 2]);
-        ours(our_batch, &mut |arrays| our_cells.iter_mut().zip(arrays).for_each(|(all, array)| all.extend(cells!(udfkit::arrow_array, array))))?;
-        peer(their_batch, &mut |arrays| their_cells.iter_mut().zip(arrays).for_each(|(all, array)| all.extend(cells!(peer_array, array))));
-        assert!(our_cells[0].len() >= ROWS && our_cells == their_cells, "the answers of {name} differ");
+        let (mut our_cells, mut their_cells) =
+            ([const { Vec::new() }; 2], [const { Vec::new() }; 2]);
+        ours(our_batch, &mut |arrays| {
+            our_cells
+                .iter_mut()
+                .zip(arrays)
+                .for_each(|(all, array)| all.extend(cells!(udfkit::arrow_array, array)))
+        })?;
+        peer(their_batch, &mut |arrays| {
+            their_cells
+                .iter_mut()
+                .zip(arrays)
+                .for_each(|(all, array)| all.extend(cells!(peer_array, array)))
+        });
+        assert!(
+            our_cells[0].len() >= ROWS && our_cells == their_cells,
+            "the answers of {name} differ"
+        );
     }
 
     let [theirs, ours] = race([
-        &mut || their_batches.iter().for_each(|batch| peer(batch, &mut |arrays| _ = black_box(arrays))),
-        &mut || our_batches.iter().for_each(|batch| ours(batch, &mut |arrays| _ = black_box(arrays)).unwrap()),
+        &mut || {
+            their_batches.iter().for_each(|batch| peer(batch, &mut |arrays| _ = black_box(arrays)))
+        },
+        &mut || {
+            our_batches
+                .iter()
+                .for_each(|batch| ours(batch, &mut |arrays| _ = black_box(arrays)).unwrap())
+        },
     ])
     .map(|seconds| seconds * 1e9 / (BATCHES as usize * ROWS) as f64);
-    println!("{name:<16}{:>5}%{theirs:>12.3}{ours:>10.3}{:>8.2}", null_share * 100.0, theirs / ours);
+    println!(
+        "{name:<16}{:>5}%{theirs:>12.3}{ours:>10.3}{:>8.2}",
+        null_share * 100.0,
+        theirs / ours
+    );
     Ok(theirs / ours)
 }
 
 fn bind(name: &str, batch: &[Datum]) -> Result<Ours> {
     let context = Context::default();
-    let argument = |datum: &Datum| SqlType::from_arrow(datum.array().data_type()).map(Argument::column);
+    let argument =
+        |datum: &Datum| SqlType::from_arrow(datum.array().data_type()).map(Argument::column);
     let arguments = batch.iter().map(argument).collect::<Result<Vec<_>>>()?;
     let bound = Registry::linked()?.bind(name, &arguments, &context)?;
     if let Kernels::Scalar(_) = bound.kernels {
         let mut kernel = ArrowScalar::new(&bound, &arguments, &context)?;
-        return Ok(Box::new(move |batch, take| kernel.evaluate(batch, ROWS, None, None).map(|array| take(&[array]))));
+        return Ok(Box::new(move |batch, take| {
+            kernel.evaluate(batch, ROWS, None, None).map(|array| take(&[array]))
+        }));
     }
     let (mut kernel, mut inputs) = (bound.table()?, ArrowInputs::new(&arguments, &context));
     Ok(Box::new(move |batch, take| {
         let done = kernel.process(&Batch::new(ROWS, inputs.load(batch)?), &mut |rows| {
-            let parents = Int32Array::from_iter_values(rows.parents.iter().map(|parent| parent.cast_signed()));
+            let parents = Int32Array::from_iter_values(
+                rows.parents.iter().map(|parent| parent.cast_signed()),
+            );
             take(&[Arc::new(parents), rows.columns[0].take_arrow()]);
             Ok(true)
         });

@@ -133,6 +133,7 @@ fn bind_overload(
         overload: *overload,
         is_never_called,
         vectorises: description.vectorises && plan.pure,
+        returns_lanes: description.returns_lanes,
         uses_batch: declaration.evaluate_batch.is_some()
             && !plan.stateful
             && call.config(BATCH_KEY) != Some("false"),

@@ -19,6 +19,7 @@ pub(crate) struct Site {
     /// Whether a constant is a NULL that the function cannot see.
     pub(crate) is_never_called: bool,
     pub(crate) vectorises: bool,
+    pub(crate) returns_lanes: bool,
     pub(crate) uses_batch: bool,
     pub(crate) result_has_bytes: bool,
     pub(super) result_has_length: bool,

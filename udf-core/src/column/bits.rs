@@ -167,6 +167,16 @@ impl RowSet {
         if self.narrowed { count_ones(&self.words) } else { self.len }
     }
 
+    pub(crate) fn contains(&self, row: usize) -> bool {
+        row < self.len && !is_null(&self.words, row)
+    }
+
+    /// How many rows of the set come before `row`.
+    pub(crate) fn count_before(&self, row: usize) -> usize {
+        let last = self.words[row / 64] & ((1 << (row % 64)) - 1);
+        count_ones(&self.words[..row / 64]) + last.count_ones() as usize
+    }
+
     /// The rows in order.
     #[inline(always)]
     pub(crate) fn iter(&self) -> Rows<'_> {

@@ -19,8 +19,9 @@ pub(crate) struct Buf {
     capacity: usize,
     owned: MutableBuffer,
     shared: Option<Buffer>,
-    /// The length last given away: the next batch probably needs as much.
-    expected: usize,
+    /// The memory last given away, while `owned` has none.
+    /// The host has usually dropped it by the next batch, which reuses it.
+    lent: Option<Buffer>,
 }
 
 // SAFETY: `start` points into memory that the other fields own, and is written only through `&mut self`.
@@ -37,7 +38,7 @@ impl Buf {
             capacity: 0,
             owned: MutableBuffer::default(),
             shared: None,
-            expected: 0,
+            lent: None,
         }
     }
 
@@ -112,10 +113,9 @@ impl Buf {
             Some(shared) => shared.slice_with_length(0, self.len),
             None => {
                 self.reserve(0);
-                self.expected = self.len;
                 // SAFETY: after `reserve`, the first `len` bytes of `owned` are the initialised ones.
                 unsafe { self.owned.set_len(self.len) };
-                std::mem::take(&mut self.owned).into()
+                self.lent.insert(std::mem::take(&mut self.owned).into()).clone()
             }
         };
         self.len = 0;
@@ -142,9 +142,14 @@ impl Buf {
     #[inline(never)]
     fn grow(&mut self, additional: usize) {
         let needed = self.len.checked_add(additional).expect("a buffer's size overflowed");
+        let mut expected = 0;
+        match self.lent.take().map(Buffer::into_mutable) {
+            Some(Ok(returned)) => self.owned = returned,
+            Some(Err(kept)) => expected = kept.len() + kept.len() / 16,
+            None => {}
+        }
         if self.capacity > 0 || needed > self.owned.capacity() {
-            let capacity =
-                needed.max(self.capacity * 2).max(self.expected + self.expected / 16 + ROOM);
+            let capacity = needed.max(self.capacity * 2).max(expected);
             let mut larger = MutableBuffer::with_capacity(capacity);
             larger.extend_from_slice(self.as_slice::<u8>());
             self.owned = larger;

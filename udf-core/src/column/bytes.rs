@@ -110,20 +110,18 @@ impl<'a> From<&'a str> for Str<'a> {
 
 /// A string or binary column, ready to be read row by row.
 #[derive(Clone, Copy)]
-pub struct ByteReader<'a> {
+pub struct ByteReader<'a, const IS_TEXT: bool = false> {
     /// Empty if the column holds views.
     offsets: &'a [i32],
     data: &'a [u8],
     column: &'a Column,
 }
 
-impl<'a> ByteReader<'a> {
+impl<'a, const IS_TEXT: bool> ByteReader<'a, IS_TEXT> {
     #[inline(always)]
-    pub(crate) fn new(column: &'a Column, tag: Tag) -> Self {
-        assert!(
-            column.tag == tag && tag.layout() == Layout::Bytes,
-            "a column was read as another type"
-        );
+    pub(crate) fn new(column: &'a Column) -> Self {
+        let is_readable = column.tag == Tag::Text || (column.tag == Tag::Binary && !IS_TEXT);
+        assert!(is_readable, "a column was read as another type");
         let offsets = if column.layout == Layout::Bytes { column.offsets() } else { &[] };
         Self { offsets, data: column.data.readable(), column }
     }
@@ -161,10 +159,14 @@ impl<'a> ByteReader<'a> {
         // SAFETY: the column's invariant.
         unsafe { rest.get_unchecked(..len) }
     }
+}
 
+/// The reader of a column that is known to hold text.
+pub(crate) type TextReader<'a> = ByteReader<'a, true>;
+
+impl<'a> TextReader<'a> {
     #[inline(always)]
     pub(crate) fn text(self, row: usize) -> Str<'a> {
-        assert!(self.column.tag == Tag::Text);
         let (rest, len) = self.locate(row);
         Str { rest, len, column: Some(self.column) }
     }

@@ -101,7 +101,7 @@ impl Column {
             _ if self.ty != other.ty => return None,
             Tag::Float | Tag::Double => return None,
             Tag::Text | Tag::Binary => {
-                let [own, others] = [self, other].map(|column| ByteReader::new(column, self.tag));
+                let [own, others] = [self, other].map(ByteReader::<false>::new);
                 for (row, flag) in differs.iter_mut().enumerate() {
                     *flag = u8::from(own.bytes(row) != others.bytes(row & mask));
                 }

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
 
-use super::{Column, Layout, RowSet, Tag};
+use super::{Column, Layout, RowSet, Tag, Validity};
 use crate::Result;
 use crate::cpu::Cpu;
 
@@ -98,21 +98,40 @@ impl Column {
         );
     }
 
-    /// Appends `count` lanes, which `write` fills in.
+    /// Appends `count` lanes, if `write` fills them in.
     ///
     /// # Safety
-    /// If `write` returns, it has written every lane.
+    /// If `write` returns true, it has written every lane.
     #[inline(always)]
-    pub(crate) unsafe fn write_lanes<T: Lane, R>(
+    pub(crate) unsafe fn write_lanes<T: Lane>(
         &mut self,
         count: usize,
-        write: impl FnOnce(&mut [MaybeUninit<T>]) -> R,
-    ) -> R {
+        write: impl FnOnce(&mut [MaybeUninit<T>]) -> bool,
+    ) {
         assert!(self.holds_lanes::<T>());
-        let outcome = write(self.slots.spare(count));
-        // SAFETY: the caller's promise.
-        unsafe { self.slots.assume_written::<T>(count) };
-        outcome
+        if write(self.slots.spare(count)) {
+            // SAFETY: the caller's promise.
+            unsafe { self.slots.assume_written::<T>(count) };
+        }
+    }
+
+    /// Appends `rows` lanes of zero.
+    #[inline]
+    pub(crate) fn fill_with_zeros(&mut self, rows: usize) {
+        assert!(self.layout.has_lanes());
+        self.slots.extend_with(rows << self.layout.shift(), 0_u8);
+    }
+
+    /// The lanes and their validity, to be written in place.
+    #[inline(always)]
+    pub(crate) fn lanes_mut<T: Lane>(&mut self) -> (&mut [T], &mut Validity) {
+        assert!(self.holds_lanes::<T>());
+        (self.slots.as_mut_slice(), &mut self.validity)
+    }
+
+    /// The size of a lane.
+    pub(crate) fn lane_width(&self) -> usize {
+        1 << self.layout.shift()
     }
 
     /// Makes room for `rows` more slots.
@@ -144,7 +163,10 @@ impl Column {
             let values = source.values::<T>();
             let (words, filler) = (&live.words()[start / 64..], values[stand_in]);
             // SAFETY: `blend` writes as many lanes as it is given values.
-            unsafe { self.write_lanes(count, |out| blend(&values[start..start + count], words, filler, out)) }
+            unsafe { self.write_lanes(count, |out| {
+                blend(&values[start..start + count], words, filler, out);
+                true
+            }) }
         });
     }
 
@@ -166,12 +188,34 @@ impl Column {
     }
 }
 
+/// Zeroes each lane whose flag is 0, and returns whether there was one.
+#[inline(never)]
+pub(crate) fn zero_unflagged<T: Lane>(lanes: &mut [MaybeUninit<T>], flags: &[u8]) -> bool {
+    let Some(first) = memchr::memchr(0, flags) else { return false };
+    Cpu::best().run(
+        &mut lanes[first..],
+        &flags[first..],
+        #[inline(always)]
+        |lanes, flags| {
+            for (lane, &flag) in lanes.iter_mut().zip(flags) {
+                *lane = std::hint::select_unpredictable(flag == 0, MaybeUninit::zeroed(), *lane);
+            }
+        },
+    );
+    true
+}
+
 #[inline(always)]
 fn blend<T: Lane>(values: &[T], live: &[u64], filler: T, out: &mut [MaybeUninit<T>]) {
     #[inline(always)]
     fn blend_word<T: Lane>(values: &[T], word: u64, filler: T, out: &mut [MaybeUninit<T>]) {
-        for (bit, (slot, &value)) in out.iter_mut().zip(values).enumerate() {
-            slot.write(std::hint::select_unpredictable(word & (1 << bit) != 0, value, filler));
+        // Half a word at a time, so that the bits are tested in lanes no wider than an int's.
+        for ((out, values), half) in
+            out.chunks_mut(32).zip(values.chunks(32)).zip([word as u32, (word >> 32) as u32])
+        {
+            for (bit, (slot, &value)) in out.iter_mut().zip(values).enumerate() {
+                slot.write(std::hint::select_unpredictable(half & (1 << bit) != 0, value, filler));
+            }
         }
     }
     assert!(values.len() == out.len() && values.len() <= live.len() * 64);
@@ -194,13 +238,26 @@ fn blend<T: Lane>(values: &[T], live: &[u64], filler: T, out: &mut [MaybeUninit<
 
 /// A row that is left out repeats the slot before it, or zero: an empty range among offsets.
 fn spread_slots<T: Lane>(slots: &mut [T], mut dense: usize, present: &[u64]) {
-    let mut row = slots.len();
-    while dense > 0 && dense < row {
-        row -= 1;
-        slots[row] = slots[dense - 1];
-        dense -= (present[row / 64] >> (row % 64) & 1) as usize;
+    let mut end = slots.len();
+    while dense > 0 && dense < end {
+        let (start, mut word) = ((end - 1) & !63, present[(end - 1) / 64]);
+        if end - start == 64 && dense >= 64 {
+            // A whole word of rows comes from the last 64 that are left to move.
+            let sources: [T; 64] = *slots[..dense].last_chunk().expect("there are 64");
+            let mut left = 64_usize;
+            for slot in slots[start..][..64].iter_mut().rev() {
+                *slot = sources[left.wrapping_sub(1) % 64];
+                left -= (word >> 63) as usize;
+                word <<= 1;
+            }
+            (dense, end) = (dense - (64 - left), start);
+        } else {
+            end -= 1;
+            slots[end] = slots[dense - 1];
+            dense -= (word >> (end % 64) & 1) as usize;
+        }
     }
     if dense == 0 {
-        slots[..row].fill(T::zeroed());
+        slots[..end].fill(T::zeroed());
     }
 }

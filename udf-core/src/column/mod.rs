@@ -21,8 +21,10 @@ pub(crate) use self::bits::{RowSet, Validity, is_null};
 use self::buffer::Buf;
 pub(crate) use self::buffer::ROOM;
 use self::bytes::Sources;
+pub(crate) use self::bytes::TextReader;
 pub use self::bytes::{ByteReader, MAX_VALUE_BYTES, Str};
 pub use self::lanes::Lane;
+pub(crate) use self::lanes::zero_unflagged;
 use crate::data::{AnyType, Element, Ret};
 use crate::{Error, Result, SqlType};
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::{ByteReader, Column, Layout, Tag};
-use crate::data::{AnyType, Ret};
+use super::{Column, Layout, Str, Tag};
+use crate::data::{AnyType, Ret, UdfType};
 use crate::error::bail;
 use crate::{Error, Result};
 
@@ -119,8 +119,8 @@ impl Column {
 
     fn push_wide_from(&mut self, source: &Self, row: usize) -> Result<()> {
         match self.tag {
-            Tag::Text => self.push_text(ByteReader::new(source, Tag::Text).text(row)),
-            Tag::Binary => self.push_binary(ByteReader::new(source, Tag::Binary).bytes(row)),
+            Tag::Text => self.push_text(Str::read_at(source, row)),
+            Tag::Binary => self.push_binary(<&[u8]>::read_at(source, row)),
             Tag::Decimal if self.ty != source.ty => source.read::<crate::Decimal>(row).put(self),
             Tag::Decimal | Tag::Timestamp => self.push_lane(self.tag, source.values::<i128>()[row]),
             _ if self.children.len() != source.children.len() => Err(self.mismatch(source.tag)),

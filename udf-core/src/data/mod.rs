@@ -155,6 +155,13 @@ pub trait Ret: Sized {
     fn lane(self) -> Option<Option<Self::Lane>> {
         None
     }
+
+    /// As [`lane`](Self::lane), with a failure's message.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn try_lane(self) -> Result<Option<Self::Lane>> {
+        Ok(self.lane().flatten())
+    }
 }
 
 /// Makes a [`UdfType`] a result too.

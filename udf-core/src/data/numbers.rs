@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Form, Ret, Shape, UdfType, returnable};
-use crate::column::{ByteReader, Lane, Tag};
+use crate::column::{Lane, Tag, TextReader};
 use crate::error::bail;
 use crate::{Column, Decimal, Error, Result, SqlType};
 
@@ -128,7 +128,7 @@ fn search_lanes<T: Lane + PartialEq>(values: &[T], mut rows: Range<usize>, needl
 #[derive(Clone, Copy)]
 pub enum DecimalReader<'a> {
     Unscaled(&'a [i128], u8),
-    Spelt(ByteReader<'a>),
+    Spelt(TextReader<'a>),
 }
 
 impl UdfType for Decimal {
@@ -143,7 +143,7 @@ impl UdfType for Decimal {
     fn reader<'a>(column: &'a Column) -> Self::Reader<'a> {
         match *column.sql_type() {
             SqlType::Decimal(_, scale) => DecimalReader::Unscaled(column.values(), scale),
-            _ => DecimalReader::Spelt(ByteReader::new(column, Tag::Text)),
+            _ => DecimalReader::Spelt(TextReader::new(column)),
         }
     }
 
@@ -172,7 +172,7 @@ impl UdfType for Decimal {
 returnable!([] Decimal);
 
 #[inline(never)]
-fn parse_spelt(texts: ByteReader<'_>, row: usize) -> Decimal {
+fn parse_spelt(texts: TextReader<'_>, row: usize) -> Decimal {
     texts
         .text(row)
         .parse()

@@ -7,14 +7,14 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 use super::{Form, Ret, Shape, UdfType, returnable};
-use crate::column::{ByteReader, Tag};
+use crate::column::{ByteReader, TextReader};
 use crate::{Column, Result, SqlType, Str};
 
 macro_rules! byte_type {
-    ($ty:ty => $at:ty, $tag:ident, $form:expr, $read:expr, $write:expr $(, $item:item)*) => {
+    ($ty:ty => $at:ty, $reader:ident, $form:expr, $read:expr, $write:expr $(, $item:item)*) => {
         impl UdfType for $ty {
             type At<'a> = $at;
-            type Reader<'a> = ByteReader<'a>;
+            type Reader<'a> = $reader<'a>;
             $($item)*
 
             fn shape() -> Shape {
@@ -23,7 +23,7 @@ macro_rules! byte_type {
 
             #[inline(always)]
             fn reader<'a>(column: &'a Column) -> Self::Reader<'a> {
-                ByteReader::new(column, Tag::$tag)
+                $reader::new(column)
             }
 
             #[inline(always)]
@@ -40,7 +40,7 @@ macro_rules! byte_type {
 }
 
 #[inline(always)]
-fn read_str(reader: ByteReader<'_>, row: usize) -> &str {
+fn read_str(reader: TextReader<'_>, row: usize) -> &str {
     reader.text(row).as_str()
 }
 
@@ -51,13 +51,13 @@ fn write_text(out: &mut Column, text: &Str<'_>) -> Result<()> {
 
 const BINARY: Form = Form::Exact(SqlType::Binary);
 
-byte_type!(&str => &'a str, Text, Form::Text, read_str, Column::push_str);
-byte_type!(Str<'_> => Str<'a>, Text, Form::Text, ByteReader::text, write_text);
-byte_type!(Cow<'_, str> => Cow<'a, str>, Text, Form::Text, read_str, Column::push_str);
-byte_type!(String => String, Text, Form::Text, read_str, Column::push_str, fn heap_size(&self) -> usize { self.capacity() });
-byte_type!(&[u8] => &'a [u8], Binary, BINARY, ByteReader::bytes, Column::push_binary);
-byte_type!(Cow<'_, [u8]> => Cow<'a, [u8]>, Binary, BINARY, ByteReader::bytes, Column::push_binary);
-byte_type!(Vec<u8> => Vec<u8>, Binary, BINARY, ByteReader::bytes, Column::push_binary, fn heap_size(&self) -> usize { self.capacity() });
+byte_type!(&str => &'a str, TextReader, Form::Text, read_str, Column::push_str);
+byte_type!(Str<'_> => Str<'a>, TextReader, Form::Text, TextReader::text, write_text);
+byte_type!(Cow<'_, str> => Cow<'a, str>, TextReader, Form::Text, read_str, Column::push_str);
+byte_type!(String => String, TextReader, Form::Text, read_str, Column::push_str, fn heap_size(&self) -> usize { self.capacity() });
+byte_type!(&[u8] => &'a [u8], ByteReader, BINARY, ByteReader::bytes, Column::push_binary);
+byte_type!(Cow<'_, [u8]> => Cow<'a, [u8]>, ByteReader, BINARY, ByteReader::bytes, Column::push_binary);
+byte_type!(Vec<u8> => Vec<u8>, ByteReader, BINARY, ByteReader::bytes, Column::push_binary, fn heap_size(&self) -> usize { self.capacity() });
 
 returnable!([] & str, const IS_SLICE: bool = true;);
 returnable!([] Str<'_>, const IS_SLICE: bool = true;);

@@ -74,6 +74,14 @@ impl<R: Ret> Ret for Option<R> {
             None => Some(None),
         }
     }
+
+    #[inline(always)]
+    fn try_lane(self) -> Result<Option<R::Lane>> {
+        match self {
+            Some(value) => value.try_lane(),
+            None => Ok(None),
+        }
+    }
 }
 
 impl<R: Ret, E: Display> Ret for Result<R, E> {
@@ -97,6 +105,14 @@ impl<R: Ret, E: Display> Ret for Result<R, E> {
     #[inline(always)]
     fn lane(self) -> Option<Option<R::Lane>> {
         self.ok()?.lane()
+    }
+
+    #[inline(always)]
+    fn try_lane(self) -> Result<Option<R::Lane>> {
+        match self {
+            Ok(value) => value.try_lane(),
+            Err(error) => Err(Error::new(error)),
+        }
     }
 }
 

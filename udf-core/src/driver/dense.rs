@@ -7,8 +7,8 @@ use super::{Args, Op, Run, Seen, Task};
 use crate::column::RowSet;
 use crate::{Column, contain};
 
-/// Rows at a time where arguments are prepared, so that they are still in the first cache when read.
-const CHUNK: usize = 512;
+/// Arguments are prepared this much at a time, so that they are still in the first cache when read.
+const CHUNK_BYTES: usize = 12 << 10;
 
 #[derive(Default)]
 pub(super) struct Dense {
@@ -35,7 +35,12 @@ impl Dense {
         // A row that is not called takes a real row's arguments, so the function sees no others.
         let stand_in = (called < rows).then(|| live.iter().next()).flatten();
         let is_plain = stand_in.is_none() && args.columns().all(|(_, mask)| mask != 0);
-        let step = if is_plain { rows } else { CHUNK.min(rows) };
+        let row_bytes = || args.columns().map(|(column, _)| column.lane_width()).sum::<usize>();
+        let step = if is_plain {
+            rows
+        } else {
+            (CHUNK_BYTES / row_bytes() + 1).next_multiple_of(64).min(rows)
+        };
         if !is_plain {
             self.prefill(args, step);
         }
@@ -58,11 +63,11 @@ impl Dense {
                 }
             };
             let columns: LaneColumns<'_> = args.columns().enumerate().map(source).collect();
-            let mut seen = Seen { rows: count, ..Seen::default() };
+            let mut seen = Seen::default();
             let task = Task::Dense {
                 this,
                 columns: &columns,
-                flags: &mut self.flags,
+                flags: &mut self.flags[..count],
                 out,
                 seen: &mut seen,
             };

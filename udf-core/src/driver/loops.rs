@@ -4,8 +4,8 @@ use std::any::Any;
 use std::mem::MaybeUninit;
 
 use super::results::{Ends, Returns, Writes, Yields};
-use super::{Description, Op, Seen, Task};
-use crate::column::RowSet;
+use super::{Description, Op, Task};
+use crate::column::{RowSet, zero_unflagged};
 use crate::cpu::Cpu;
 use crate::data::{Ret, Writer};
 use crate::driver::Args;
@@ -40,6 +40,7 @@ fn describe<'a, P: Params<'a>, R: Ret>(description: &mut Description) -> Result<
     P::describe(&mut description.parameters);
     description.result = R::result_shape();
     description.vectorises = P::VECTORISES && R::HAS_LANE;
+    description.returns_lanes = R::HAS_LANE;
     description.returns_slices = R::IS_SLICE;
     Ok(())
 }
@@ -54,23 +55,25 @@ pub fn scalar<'a, const PURE: bool, S: 'static, P: Params<'a>, R: Returns>(
 ) -> Result<()> {
     match op.0 {
         Task::Describe(description) => describe::<P, R::Checked>(description),
-        Task::Rows { this, args, rows, out } => {
-            scalar_rows::<S, P, R>(downcast(this), args, rows, out, function)
+        Task::Rows { this, args, rows, out, current } => {
+            scalar_rows::<S, P, R>(downcast(this), args, rows, out, current, function)
         }
         Task::Dense { this, columns, flags, out, seen }
             if const { PURE && P::VECTORISES && R::Checked::HAS_LANE } =>
         {
-            let this = downcast(this);
+            let (this, rows) = (downcast(this), flags.len());
             let fill = |lanes: &mut [MaybeUninit<_>]| {
-                Cpu::best().run(
-                    lanes,
-                    flags,
+                seen.failure = Cpu::best().run(
+                    &mut *lanes,
+                    &mut *flags,
                     #[inline(always)]
                     |lanes, flags| dense::<S, P, R>(this, columns, lanes, flags, function),
-                )
+                );
+                seen.null = R::Checked::MAY_BE_NULL && zero_unflagged(lanes, flags);
+                !seen.failure
             };
-            // SAFETY: `dense` writes every lane.
-            *seen = unsafe { out.write_lanes(seen.rows, fill) };
+            // SAFETY: `dense` writes each lane that is neither a failure nor NULL, and those are zeroed.
+            unsafe { out.write_lanes(rows, fill) };
             Ok(())
         }
         _ => unreachable!(),
@@ -83,21 +86,40 @@ fn scalar_rows<'a, S: 'static, P: Params<'a>, R: Returns>(
     args: &'a Args<'a>,
     rows: &RowSet,
     out: &mut Column,
+    current: &mut usize,
     function: impl Fn(&'a mut S, P::Values) -> R::Given,
 ) -> Result<()> {
     let sources = P::sources(args, 0);
+    if R::Checked::HAS_LANE {
+        let (lanes, validity) = out.lanes_mut();
+        for row in rows.iter() {
+            *current = row;
+            // SAFETY: `try_lane` uses the result up.
+            let result = function(unsafe { lend(this, &function) }, P::fetch(sources, row)?);
+            match R::checked(result).try_lane()? {
+                Some(lane) => lanes[row] = lane,
+                None => validity.set_null(row),
+            }
+            if P::IS_LAZY {
+                args.check_lazy()?;
+            }
+        }
+        return Ok(());
+    }
     for row in rows.iter() {
+        *current = row;
         // SAFETY: `put` uses the result up.
         let result = function(unsafe { lend(this, &function) }, P::fetch(sources, row)?);
+        R::checked(result).put(out)?;
         if P::IS_LAZY {
             args.check_lazy()?;
         }
-        R::checked(result).put(out)?;
     }
     Ok(())
 }
 
-/// No branch leaves this loop, so it vectorises if the function does. A failure only sets a flag.
+/// No branch leaves this loop, so it vectorises if the function does. It returns whether a row
+/// failed. Such rows and NULL ones leave their lanes unwritten, which saves choosing a value.
 #[inline(always)]
 fn dense<'a, S: 'static, P: Params<'a>, R: Returns>(
     this: &mut S,
@@ -105,23 +127,21 @@ fn dense<'a, S: 'static, P: Params<'a>, R: Returns>(
     lanes: &mut [MaybeUninit<<R::Checked as Ret>::Lane>],
     flags: &mut [u8],
     function: impl Fn(&'a mut S, P::Values) -> R::Given,
-) -> Seen {
+) -> bool {
     let rows = lanes.len();
     let (sources, flags) = (P::lanes(columns, rows), &mut flags[..rows]);
-    let mut seen = Seen { rows, null: false, failure: false };
+    let mut failed = false;
     for row in 0..rows {
         let Ok(values) = P::fetch(sources, row) else { unreachable!() };
         // SAFETY: `lane` uses the result up.
         let outcome = R::checked(function(unsafe { lend(this, &function) }, values)).lane();
-        let lane = outcome.flatten();
-        seen.failure |= outcome.is_none();
-        lanes[row].write(lane.unwrap_or(bytemuck::Zeroable::zeroed()));
+        failed |= outcome.is_none();
+        lanes[row] = outcome.flatten().map_or(MaybeUninit::uninit(), MaybeUninit::new);
         if R::Checked::MAY_BE_NULL {
-            flags[row] = u8::from(lane.is_some());
-            seen.null |= lane.is_none();
+            flags[row] = u8::from(outcome.flatten().is_some());
         }
     }
-    seen
+    failed
 }
 
 /// Runs a scalar that writes its result to `out`.
@@ -139,9 +159,14 @@ pub fn writer<'a, S: 'static, P: Params<'a>, E: Ends, W: Writes<Given: 'static>>
             description.result = W::Checked::shape();
             Ok(())
         }
-        Task::Rows { this, args, rows, out } => {
-            writer_rows::<S, P, E, W>(downcast(this), args, rows, W::Checked::wrap(out), function)
-        }
+        Task::Rows { this, args, rows, out, current } => writer_rows::<S, P, E, W>(
+            downcast(this),
+            args,
+            rows,
+            W::Checked::wrap(out),
+            current,
+            function,
+        ),
         _ => unreachable!(),
     }
 }
@@ -152,10 +177,12 @@ fn writer_rows<'a, S: 'static, P: Params<'a>, E: Ends, W: Writes<Given: 'static>
     args: &'a Args<'a>,
     rows: &RowSet,
     out: &mut W::Checked,
+    current: &mut usize,
     function: impl Fn(&'a mut S, P::Values, &'a mut W::Given) -> E::Given,
 ) -> Result<()> {
     let sources = P::sources(args, 0);
     for row in rows.iter() {
+        *current = row;
         // SAFETY: `check` uses the result up.
         let (this, lent) = unsafe { (lend(this, &function), lend(W::given(out), &function)) };
         let has_value = E::check(function(this, P::fetch(sources, row)?, lent));

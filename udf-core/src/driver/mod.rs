@@ -39,12 +39,13 @@ pub struct Op<'a, 'o>(Task<'a, 'o>);
 
 enum Task<'a, 'o> {
     Describe(&'o mut Description),
-    /// Appends one result for each of `rows`.
+    /// Appends one result for each of `rows`, or writes it in its row's place if it has a lane.
     Rows {
         this: &'a mut dyn Any,
         args: &'a Args<'a>,
         rows: &'o RowSet,
         out: &'o mut Column,
+        current: &'o mut usize,
     },
     /// Appends one lane for each flag, and sets the flag if the lane is not NULL.
     Dense {
@@ -74,10 +75,9 @@ enum Task<'a, 'o> {
     },
 }
 
-/// How many rows a dense loop runs, and what it met.
+/// What a dense loop met.
 #[derive(Clone, Copy, Default)]
 struct Seen {
-    rows: usize,
     null: bool,
     failure: bool,
 }
@@ -89,14 +89,20 @@ pub(crate) struct Description {
     pub(crate) result: Shape,
     /// Whether the arguments and the result all have lanes.
     pub(crate) vectorises: bool,
+    pub(crate) returns_lanes: bool,
     pub(crate) returns_slices: bool,
 }
 
 impl Description {
     pub(crate) fn of(run: Run) -> Result<Self> {
         let result = <() as crate::Ret>::result_shape();
-        let mut description =
-            Self { parameters: Vec::new(), result, vectorises: false, returns_slices: false };
+        let mut description = Self {
+            parameters: Vec::new(),
+            result,
+            vectorises: false,
+            returns_lanes: false,
+            returns_slices: false,
+        };
         crate::contain(|| run(Op(Task::Describe(&mut description))))?;
         Ok(description)
     }

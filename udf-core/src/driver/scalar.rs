@@ -35,53 +35,50 @@ impl ScalarKernel for ScalarDriver {
         &mut self,
         batch: &Batch<'_>,
         out: &mut Column,
-        mut failed: Option<&mut Vec<usize>>,
+        failed: Option<&mut Vec<usize>>,
     ) -> Result<()> {
         self.inputs.prepare(batch).map_err(|error| self.inputs.site.named(error))?;
         let (site, live) = (&*self.inputs.site, &self.inputs.live);
         site.start_output(out)?;
         let called = live.count();
-        if called > 0 {
-            let args = Args::new(&self.inputs, batch);
-            let this = self.instance.get(site)?;
-            if batch.rows > 1 && site.uses_batch {
-                match contain(|| run_batch(site, this, &args, batch.rows, live, out)) {
-                    Ok(true) => return Ok(()),
-                    Err(error) if failed.is_none() => return Err(site.named(error)),
-                    // The rows then tell which of them fail.
-                    _ => site.start_output(out)?,
-                }
+        if called == 0 {
+            out.spread(live);
+            return Ok(());
+        }
+        let (args, this) = (Args::new(&self.inputs, batch), self.instance.get(site)?);
+        if batch.rows > 1 && site.uses_batch {
+            match contain(|| run_batch(site, this, &args, batch.rows, live, out)) {
+                Ok(true) => return Ok(()),
+                Err(error) if failed.is_none() => return Err(site.named(error)),
+                // The rows then tell which of them fail.
+                _ => site.start_output(out)?,
             }
-            let this = if site.overload.has_receiver { this } else { &mut () };
-            if site.vectorises && called > FEW_ROWS {
-                if self.dense.run(site.overload.run, this, &args, live, out) {
-                    return Ok(());
-                }
-                out.clear();
+        }
+        let this = if site.overload.has_receiver { this } else { &mut () };
+        if site.vectorises && called > FEW_ROWS {
+            if self.dense.run(site.overload.run, this, &args, live, out) {
+                return Ok(());
             }
+            out.clear();
+        }
+
+        if site.returns_lanes {
+            out.fill_with_zeros(batch.rows);
+        } else {
             out.reserve(batch.rows);
             if site.result_has_bytes {
                 args.lend_buffers(out);
             }
-            let mut rows = live;
-            while let Err(error) =
-                contain(|| (site.overload.run)(Op(Task::Rows { this, args: &args, rows, out })))
-            {
-                // Results are packed, so their count says which row was running.
-                let done = out.len().min(called - 1);
-                let row = live.iter().nth(done).expect("there are `called` live rows");
-                let error = args.check_lazy().err().unwrap_or(error);
-                let Some(failed) = &mut failed else { return Err(args.blame(error, row)) };
-                failed.push(row);
-                out.truncate(done);
-                out.push_null();
-                self.rest.copy_from(live);
-                self.rest.remove_before(row + 1);
-                rows = &self.rest;
+        }
+        run_rows(site, this, &args, live, &mut self.rest, out, failed)?;
+        if site.returns_lanes {
+            if called < batch.rows {
+                out.validity_mut().keep_only(live);
             }
-            if out.len() != called {
-                bail!("{}: `out` was replaced instead of written to", site.call.name());
-            }
+            return Ok(());
+        }
+        if out.len() != called {
+            bail!("{}: `out` was replaced instead of written to", site.call.name());
         }
         if called < batch.rows {
             out.spread(live);
@@ -89,6 +86,40 @@ impl ScalarKernel for ScalarDriver {
         site.end_output(out);
         Ok(())
     }
+}
+
+/// Runs the live rows one by one. With `failed`, it goes on after each failure with the `rest`.
+#[inline]
+fn run_rows(
+    site: &Site,
+    this: &mut dyn Any,
+    args: &Args<'_>,
+    live: &RowSet,
+    rest: &mut RowSet,
+    out: &mut Column,
+    mut failed: Option<&mut Vec<usize>>,
+) -> Result<()> {
+    let (mut rows, mut row) = (live, 0);
+    while let Err(error) =
+        contain(|| (site.overload.run)(Op(Task::Rows { this, args, rows, out, current: &mut row })))
+    {
+        let error = args.check_lazy().err().unwrap_or(error);
+        // A failure before the loop's first row belongs to no row, and would come again.
+        let (Some(failed), true) = (&mut failed, rows.contains(row)) else {
+            return Err(args.blame(error, row));
+        };
+        failed.push(row);
+        if site.returns_lanes {
+            out.validity_mut().set_null(row);
+        } else {
+            out.truncate(live.count_before(row));
+            out.push_null();
+        }
+        rest.copy_from(live);
+        rest.remove_before(row + 1);
+        rows = rest;
+    }
+    Ok(())
 }
 
 /// Runs the author's `evaluate_batch`, unless it declines.
