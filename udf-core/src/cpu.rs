@@ -59,14 +59,27 @@ impl Cpu {
     /// and `b` are known not to overlap anything; captured ones are not.
     #[inline(always)]
     pub fn run<A, B, R>(self, a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
+        if self.is_wide() { self.run_wide(a, b, body) } else { body(a, b) }
+    }
+
+    /// Whether a loop is worth a copy for this set. An x86 CPU without AVX2 is rare enough to do without.
+    #[inline(always)]
+    pub(crate) fn is_wide(self) -> bool {
+        self.0 != Level::Baseline || cfg!(not(target_arch = "x86_64"))
+    }
+
+    /// As [`run`](Self::run), for a set that [is wide](Self::is_wide).
+    #[inline(always)]
+    pub(crate) fn run_wide<A, B, R>(self, a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
         #[cfg(target_arch = "x86_64")]
         match self.0 {
             // SAFETY: a `Cpu` never exceeds what `detect` found.
-            Level::Avx512 => return unsafe { avx512(a, b, body) },
+            Level::Avx512 => unsafe { avx512(a, b, body) },
             // SAFETY: as above.
-            Level::Avx2 => return unsafe { avx2(a, b, body) },
-            Level::Baseline => {}
+            Level::Avx2 => unsafe { avx2(a, b, body) },
+            Level::Baseline => unreachable!(),
         }
+        #[cfg(not(target_arch = "x86_64"))]
         body(a, b)
     }
 }

@@ -18,6 +18,7 @@ use self::site::BoundArgument;
 pub(crate) use self::site::{Instance, Site};
 use crate::column::Tag;
 use crate::convert::Conversion;
+use crate::cpu::Cpu;
 use crate::data::{Form, Shape, Variables};
 use crate::driver::{AggregateDriver, ScalarDriver, TableDriver};
 use crate::error::bail;
@@ -132,7 +133,7 @@ fn bind_overload(
         declaration,
         overload: *overload,
         is_never_called,
-        vectorises: description.vectorises && plan.pure,
+        vectorises: description.vectorises && plan.pure && Cpu::best().is_wide(),
         returns_lanes: description.returns_lanes,
         uses_batch: declaration.evaluate_batch.is_some()
             && !plan.stateful

@@ -209,13 +209,15 @@ pub(crate) fn zero_unflagged<T: Lane>(lanes: &mut [MaybeUninit<T>], flags: &[u8]
 fn blend<T: Lane>(values: &[T], live: &[u64], filler: T, out: &mut [MaybeUninit<T>]) {
     #[inline(always)]
     fn blend_word<T: Lane>(values: &[T], word: u64, filler: T, out: &mut [MaybeUninit<T>]) {
-        // Half a word at a time, so that the bits are tested in lanes no wider than an int's.
-        for ((out, values), half) in
-            out.chunks_mut(32).zip(values.chunks(32)).zip([word as u32, (word >> 32) as u32])
-        {
-            for (bit, (slot, &value)) in out.iter_mut().zip(values).enumerate() {
-                slot.write(std::hint::select_unpredictable(half & (1 << bit) != 0, value, filler));
-            }
+        // Testing the bits in lanes no wider than the values keeps the vectors full.
+        let halves = [word as u32, (word >> 32) as u32];
+        for (bit, (slot, &value)) in out.iter_mut().zip(values).enumerate() {
+            let is_live = if size_of::<T>() >= 8 {
+                word & (1 << bit) != 0
+            } else {
+                halves[bit / 32 % 2] & (1 << (bit % 32)) != 0
+            };
+            slot.write(std::hint::select_unpredictable(is_live, value, filler));
         }
     }
     assert!(values.len() == out.len() && values.len() <= live.len() * 64);

@@ -8,7 +8,7 @@ use crate::column::RowSet;
 use crate::{Column, contain};
 
 /// Arguments are prepared this much at a time, so that they are still in the first cache when read.
-const CHUNK_BYTES: usize = 12 << 10;
+const CHUNK_BYTES: usize = 24 << 10;
 
 #[derive(Default)]
 pub(super) struct Dense {

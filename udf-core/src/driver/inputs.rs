@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use crate::bind::Site;
 use crate::column::RowSet;
+use crate::cpu::Cpu;
 use crate::error::bail;
 use crate::panic::Guarded;
 use crate::types::join;
@@ -153,7 +154,8 @@ impl<'a> Args<'a> {
 
     /// The columns, if a loop can run over them just as they are.
     pub(super) fn plain_columns(&self, rows: &RowSet) -> Option<LaneColumns<'a>> {
-        let is_plain = rows.batch_len() > super::FEW_ROWS && rows.count() == rows.batch_len();
+        let is_whole = rows.batch_len() > super::FEW_ROWS && rows.count() == rows.batch_len();
+        let is_plain = is_whole && Cpu::best().is_wide();
         (is_plain && self.columns().all(|(_, mask)| mask != 0))
             .then(|| self.columns().map(|(column, _)| (column, 0)).collect())
     }

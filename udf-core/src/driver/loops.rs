@@ -63,7 +63,7 @@ pub fn scalar<'a, const PURE: bool, S: 'static, P: Params<'a>, R: Returns>(
         {
             let (this, rows) = (downcast(this), flags.len());
             let fill = |lanes: &mut [MaybeUninit<_>]| {
-                seen.failure = Cpu::best().run(
+                seen.failure = Cpu::best().run_wide(
                     &mut *lanes,
                     &mut *flags,
                     #[inline(always)]
@@ -215,7 +215,7 @@ pub fn iterate<'a, S: 'static, P: Params<'a>, E: Ends>(
             if const { P::VECTORISES }
                 && let Some(columns) = args.plain_columns(rows) =>
         {
-            Cpu::best().run(
+            Cpu::best().run_wide(
                 &mut states[group],
                 current,
                 #[inline(always)]
