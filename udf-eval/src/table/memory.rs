@@ -11,12 +11,38 @@ const SPLIT_BATCHES: usize = 8;
 
 /// Columns in the exact form, each batch with its row count.
 #[derive(Clone)]
-pub(super) struct Batches(Arc<[(Vec<ArrayRef>, usize)]>);
+struct Batches(Arc<[(Vec<ArrayRef>, usize)]>);
 
-pub(super) fn import(
-    batches: &[RecordBatch],
-    cx: &Context,
-) -> Result<(Vec<(String, SqlType)>, Batches)> {
+#[derive(Clone)]
+pub(super) struct Memory {
+    imported: Batches,
+    /// The zone in which instants became wall-clock time, and the batches as given, for another zone.
+    instants: Option<(String, Arc<[RecordBatch]>)>,
+}
+
+impl Memory {
+    pub(super) fn new(
+        given: Vec<RecordBatch>,
+        cx: &Context,
+    ) -> Result<(Vec<(String, SqlType)>, Self)> {
+        let (columns, imported) = import(&given, cx)?;
+        let has_instants = columns.iter().any(|(_, ty)| ty.to_string().contains("timestamp"));
+        let instants =
+            if has_instants { Some((cx.zone()?.to_string(), given.into())) } else { None };
+        Ok((columns, Self { imported, instants }))
+    }
+
+    pub(super) fn splits(&self, projection: &[usize], cx: &Context) -> Result<Vec<Box<dyn Split>>> {
+        Ok(match &self.instants {
+            Some((zone, given)) if *zone != cx.zone()?.to_string() => {
+                import(given, cx)?.1.splits(projection)
+            }
+            _ => self.imported.splits(projection),
+        })
+    }
+}
+
+fn import(batches: &[RecordBatch], cx: &Context) -> Result<(Vec<(String, SqlType)>, Batches)> {
     let Some(first) = batches.first() else {
         return Err(Error::new(
             "a table needs at least one batch, even an empty one, for its columns",
@@ -54,7 +80,7 @@ fn columns_of(batch: &RecordBatch) -> Result<Vec<(String, SqlType)>> {
 }
 
 impl Batches {
-    pub(super) fn splits(&self, projection: &[usize]) -> Vec<Box<dyn Split>> {
+    fn splits(&self, projection: &[usize]) -> Vec<Box<dyn Split>> {
         let project = |(arrays, rows): &(Vec<ArrayRef>, usize)| {
             (projection.iter().map(|&column| arrays[column].clone()).collect(), *rows)
         };

@@ -35,7 +35,7 @@ pub struct Table {
 
 #[derive(Clone)]
 enum Rows {
-    Memory(memory::Batches),
+    Memory(memory::Memory),
     Stream(stream::Stream),
     Files {
         format: Format,
@@ -60,8 +60,8 @@ impl Table {
 
     /// A table of batches in any Arrow layout.
     pub fn from_batches(batches: Vec<RecordBatch>, cx: &Context) -> Result<Self> {
-        let (columns, batches) = memory::import(&batches, cx)?;
-        Self::new(columns, Rows::Memory(batches))
+        let (columns, memory) = memory::Memory::new(batches, cx)?;
+        Self::new(columns, Rows::Memory(memory))
     }
 
     /// A table that one query can read from `input`.
@@ -99,7 +99,7 @@ impl Table {
     /// Plans a read of the columns whose positions `projection` lists.
     pub fn scan(&self, projection: &[usize], cx: &Context) -> Result<Scan> {
         let (format, lenient, location, loaded) = match &self.rows {
-            Rows::Memory(batches) => return Ok(Scan { splits: batches.splits(projection) }),
+            Rows::Memory(memory) => return Ok(Scan { splits: memory.splits(projection, cx)? }),
             Rows::Stream(stream) => {
                 let (stream, projection, cx) = (stream.clone(), projection.to_vec(), cx.clone());
                 return Ok(Scan {
