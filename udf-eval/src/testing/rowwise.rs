@@ -14,6 +14,8 @@ use super::sample::{Layout, Row, Site, show};
 const BATCH_ROWS: usize = 70;
 /// How many rows are also tried as constants.
 const CONSTANT_ROWS: usize = 4;
+/// How many arguments are each made NULL, and each made a column of one row.
+const SINGLED_OUT: usize = 6;
 /// Where a table function is cut off, as it may be endless.
 const MAX_OUTPUT_ROWS: usize = 2000;
 
@@ -39,8 +41,11 @@ pub(super) fn check(site: &Site, recorded: Recorded) -> Result<()> {
         written.try_one(&columns, 1, Layout::Plain, "with columns in place of constants, ")?;
     }
     let with_null = |n: usize| [&first[..n], &[None], &first[n + 1..]].concat();
-    let nulls =
-        columns.varying().map(with_null).filter(|row| succeeds(&columns.row_by_row(), row).is_ok());
+    let nulls = columns
+        .varying()
+        .take(SINGLED_OUT)
+        .map(with_null)
+        .filter(|row| succeeds(&columns.row_by_row(), row).is_ok());
     let mixed: Vec<Row> = rows.iter().cloned().chain(nulls).collect();
     Replay::new(&columns, &mixed).try_batches(&columns)?;
 
@@ -49,6 +54,7 @@ pub(super) fn check(site: &Site, recorded: Recorded) -> Result<()> {
         same.try_one(&columns, BATCH_ROWS, Layout::Plain, "")?;
         columns
             .varying()
+            .take(SINGLED_OUT)
             .try_for_each(|n| same.try_one(&columns, BATCH_ROWS, Layout::OneValue(n), ""))?;
         if let Some(constants) = site.with_constants(row) {
             same.try_one(

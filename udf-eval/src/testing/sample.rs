@@ -56,6 +56,9 @@ impl Site {
         // An `initialize` that loads a file first asks for its constants only when a row needs it.
         let is_refused =
             |site: &Self| runs(site).is_err_and(|error| error.to_string().contains("constant"));
+        if let Some(site) = self.rebound(|_, _| None).filter(|site| !is_refused(site)) {
+            return site;
+        }
         let constants = (0..self.arguments.len()).filter(|&n| self.arguments[n].constant.is_some());
         constants.fold(self.clone(), |site, n| {
             site.with_column(n).filter(|site| !is_refused(site)).unwrap_or(site)
