@@ -93,14 +93,15 @@ inventory::collect!(TypeDoc);
 
 /// What a hook such as `initialize` returns.
 #[diagnostic::on_unimplemented(
-    message = "this must return `Result<{T}>`, not `{Self}`",
-    label = "expected `Result<{T}>`"
+    message = "this must return a `Result`, not `{Self}`",
+    label = "wrap it in `Result<…>`"
 )]
 pub trait HookResult<T> {
     /// With udfkit's error.
     fn into_result(self) -> Result<T>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T, E: Display> HookResult<T> for Result<T, E> {
     #[inline]
     fn into_result(self) -> Result<T> {
@@ -141,12 +142,14 @@ pub trait BatchResult {
     fn into_column(self, call: &Call) -> Result<Option<Column>>;
 }
 
+#[diagnostic::do_not_recommend]
 impl BatchResult for Column {
     fn into_column(self, _: &Call) -> Result<Option<Column>> {
         Ok(Some(self))
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl BatchResult for ArrayRef {
     fn into_column(self, call: &Call) -> Result<Option<Column>> {
         let mut column = Column::new(call.result_type());
@@ -155,12 +158,14 @@ impl BatchResult for ArrayRef {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<R: BatchResult> BatchResult for Option<R> {
     fn into_column(self, call: &Call) -> Result<Option<Column>> {
         self.map_or(Ok(None), |result| result.into_column(call))
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<R: BatchResult, E: Display> BatchResult for Result<R, E> {
     fn into_column(self, call: &Call) -> Result<Option<Column>> {
         self.map_err(Error::new)?.into_column(call)

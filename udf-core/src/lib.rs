@@ -74,7 +74,7 @@ pub mod __private {
         BatchResult, Declaration, HookResult, Overload, TypeDoc, fresh, instance,
     };
     pub use crate::driver::loops::{downcast, iterate, scalar, table, terminate, this, writer};
-    pub use crate::driver::results::{ends, returns, writes, yields};
+    pub use crate::driver::results::{ended, ends, returns, writes, yields};
     pub use crate::driver::states::{by_fields, by_serde, states};
     pub use crate::params::{End, param};
     pub use crate::{Column, Kind, Owned, Result, Ret, UdfType};

@@ -8,6 +8,7 @@ use syn::{Attribute, Data, DeriveInput, Fields, GenericParam, Member, Type, pars
 use crate::errors::Errors;
 use crate::item::{docs, mentions};
 use crate::options::{Options, Place};
+use crate::spans::{shown_at, type_call};
 
 /// The most alternatives that a union's tag can number.
 const MAX_VARIANTS: usize = 127;
@@ -24,7 +25,7 @@ struct Field<'a> {
 struct Record<'a> {
     path: TokenStream,
     fields: Vec<Field<'a>>,
-    skipped: Vec<Member>,
+    skipped: Vec<(Member, &'a Type)>,
     /// Whether it is a newtype, and so just its one field.
     is_transparent: bool,
 }
@@ -123,12 +124,12 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
                 fn reader<'__a>(__column: &'__a __udfkit::Column) -> Self::Reader<'__a> { __column }
 
                 #[inline]
-                fn read<'__a>(__column: Self::Reader<'__a>, __row: usize) -> Self::At<'__a> { #read }
+                fn read<'__a>(__column: Self::Reader<'__a>, __row: ::core::primitive::usize) -> Self::At<'__a> { #read }
 
                 #[inline]
                 fn write(&self, __out: &mut __udfkit::Column) -> __udfkit::Result<()> { match self { #write } }
 
-                fn heap_size(&self) -> usize { match self { #(#patterns => #heaps,)* } }
+                fn heap_size(&self) -> ::core::primitive::usize { match self { #(#patterns => #heaps,)* } }
             }
 
             #[automatically_derived]
@@ -174,7 +175,7 @@ impl<'a> Record<'a> {
                 errors.add(&options.name, "this field has no name in SQL: remove `name`");
             }
             if options.skip {
-                record.skipped.push(member);
+                record.skipped.push((member, &field.ty));
                 continue;
             }
             if record.fields.iter().any(|earlier| earlier.name == name) {
@@ -219,9 +220,14 @@ impl<'a> Record<'a> {
             } else {
                 quote!(&__column.children()[#index])
             };
-            quote!(#member: <#ty as __udfkit::UdfType>::read_at(#column, __row))
+            let value = type_call(ty, "read_at", quote!(#column, __row));
+            quote!(#member: #value)
         });
-        quote!(#path { #(#fields,)* #(#skipped: ::core::default::Default::default(),)* })
+        let skipped = skipped.iter().map(|(member, ty)| {
+            let value = shown_at(quote!(::core::default::Default::default()), ty);
+            quote!(#member: #value)
+        });
+        quote!(#path { #(#fields,)* #(#skipped,)* })
     }
 
     fn write(&self) -> TokenStream {

@@ -6,25 +6,29 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 
 #[derive(Default)]
-pub struct Errors(Vec<syn::Error>);
+pub struct Errors {
+    list: Vec<syn::Error>,
+    /// The parameter types of methods that are too wrong to expand, for rustc to check all the same.
+    pub unchecked: Vec<syn::Type>,
+}
 
 impl Errors {
     pub fn add(&mut self, tokens: impl ToTokens, message: impl Display) {
-        self.0.push(syn::Error::new_spanned(tokens, message));
+        self.list.push(syn::Error::new_spanned(tokens, message));
     }
 
     pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
-        result.map_err(|error| self.0.push(error)).ok()
+        result.map_err(|error| self.list.push(error)).ok()
     }
 
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.list.len()
     }
 }
 
 impl ToTokens for Errors {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
+        tokens.extend(self.list.iter().map(syn::Error::to_compile_error));
     }
 }
 

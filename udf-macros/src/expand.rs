@@ -1,51 +1,77 @@
 //! Expands an attribute to a descriptor, with a closure for each method that a driver calls.
 
-use heck::ToSnakeCase;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Item, Type};
+use syn::{Lifetime, Type};
 
 use crate::errors::Errors;
 use crate::item::{self, Model};
 use crate::kind::Kind;
 use crate::method::{Method, Receiver};
 use crate::options::{Options, Place};
+use crate::spans::{call_at, shown_at};
 
 pub fn attribute(kind: Kind, option_tokens: TokenStream, tokens: TokenStream) -> TokenStream {
     // The item is emitted whatever is wrong, so that its callers and the editor still see it.
-    let mut item: Item = match syn::parse2(tokens.clone()) {
+    let mut item = match syn::parse2(tokens.clone()) {
         Ok(item) => item,
         Err(error) => return [tokens, error.to_compile_error()].into_iter().collect(),
     };
     let (mut errors, mut options) = (Errors::default(), Options::default());
-    let place = Place {
-        name: kind.attribute(),
-        known: kind.options(),
-        variables: &item::type_parameters(&item, kind),
-    };
+    let variables = &item::type_parameters(&item, kind);
+    let place = Place { name: kind.attribute(), known: kind.options(), variables };
     options.read(option_tokens, &place, &mut errors);
-    let Some(model) = item::read(&mut item, kind, &options, &mut errors) else {
-        return quote!(#item #errors);
-    };
-    check_column_count(&model, &options, &mut errors);
-    let declarations = choices(&model.impl_parameters, &options).into_iter().map(|types| {
-        let mut self_type = model.self_type.clone();
-        self_type
-            .iter_mut()
-            .for_each(|ty| Substitute(&model.impl_parameters, &types).visit_type_mut(ty));
-        Expansion { kind, options: &options, model: &model, self_type }.declaration()
-    });
-    let krate = options.crate_path();
-    quote! {
-        #item
-        #errors
-        const _: () = {
-            use #krate::__private as __udfkit;
-            #(__udfkit::submit! { #declarations })*
-        };
+    let mut declarations = Vec::new();
+    if let Some(model) = item::read(&mut item, kind, &options, &mut errors) {
+        let name = options.name.as_ref().map_or_else(|| model.default_name(), syn::LitStr::value);
+        for alias in options.aliases.iter().filter(|alias| alias.value() == name) {
+            errors.add(
+                alias,
+                format_args!("`{name}` is the function's name already: remove this alias"),
+            );
+        }
+        check_column_count(&model, &options, &mut errors);
+        for types in choices(&model.impl_parameters, &options) {
+            let mut self_type = model.self_type.clone();
+            self_type
+                .iter_mut()
+                .for_each(|ty| Substitute(&model.impl_parameters, &types).visit_type_mut(ty));
+            declarations.push(
+                Expansion { kind, options: &options, model: &model, self_type }.declaration(&name),
+            );
+        }
     }
+    let checks = errors.unchecked.iter().filter_map(|ty| check_alone(ty, variables));
+    let expansion: TokenStream = declarations
+        .iter()
+        .map(|declaration| quote!(__udfkit::submit! { #declaration }))
+        .chain(checks)
+        .collect();
+    let krate = options.crate_path();
+    // A misplaced attribute may be where no constant can stand.
+    let constant = (!expansion.is_empty())
+        .then(|| quote!(const _: () = { use #krate::__private as __udfkit; #expansion };));
+    quote!(#item #errors #constant)
+}
+
+/// Has rustc check a parameter's type outside its function, unless it names that function's generics.
+fn check_alone(ty: &Type, variables: &[Ident]) -> Option<TokenStream> {
+    struct Elide;
+    impl VisitMut for Elide {
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            lifetime.ident = Ident::new("_", lifetime.ident.span());
+        }
+    }
+    let this = format_ident!("Self");
+    let is_generic =
+        variables.iter().chain([&this]).any(|name| item::mentions(ty.to_token_stream(), name) > 0);
+    let mut ty = ty.clone();
+    Elide.visit_type_mut(&mut ty);
+    let check = quote_spanned!(ty.span()=> __udfkit::param::<#ty, _>(__udfkit::End));
+    (!is_generic).then(|| quote!(const _: fn() = || { #check; };))
 }
 
 /// Where the row is written as a tuple. The registry checks the others.
@@ -101,18 +127,6 @@ impl VisitMut for Substitute<'_> {
     }
 }
 
-/// A call of the runtime's `function` whose errors rustc shows on `tokens`.
-fn call_at(tokens: impl ToTokens, function: &str, arguments: TokenStream) -> TokenStream {
-    let spans: Vec<Span> =
-        tokens.into_token_stream().into_iter().map(|token| token.span()).collect();
-    let (first, last) = (spans[0], spans[spans.len() - 1]);
-    let (module, function) = (
-        quote_spanned!(first=> __udfkit::),
-        function.split("::").map(|name| Ident::new(name, last)),
-    );
-    quote_spanned!(last=> #module #(#function)::*(#arguments))
-}
-
 /// A local name that no item of the author's can shadow or be shadowed by.
 fn local(name: &str) -> Ident {
     format_ident!("__{name}", span = Span::mixed_site())
@@ -126,16 +140,9 @@ struct Expansion<'a> {
 }
 
 impl Expansion<'_> {
-    fn declaration(&self) -> TokenStream {
+    fn declaration(&self, name: &str) -> TokenStream {
         let Self { options, model, .. } = self;
         let item = model.ident.unraw().to_string();
-        // A `fn` keeps its name as it is: snake case would drop its underscores.
-        let default_name = if self.self_type.is_some() || item.contains(char::is_uppercase) {
-            item.to_snake_case()
-        } else {
-            item.clone()
-        };
-        let name = options.name.as_ref().map_or(default_name, syn::LitStr::value);
         let (docs, aliases, class, column_names) =
             (&model.docs, &options.aliases, options.class.iter(), &options.column_names);
         let kind = match self.kind {
@@ -214,18 +221,18 @@ impl Expansion<'_> {
         types: &[&Type],
         arguments: impl IntoIterator<Item: ToTokens>,
     ) -> (TokenStream, TokenStream) {
-        let (this, ident, self_type, arguments) =
-            (local("this"), &method.ident, &self.self_type, arguments.into_iter());
-        let owner = self_type.as_ref().map(|ty| quote!(<#ty>::));
+        let (this, ident, self_type) = (local("this"), &method.ident, &self.self_type);
+        let places = method.parameters.iter().map(|(_, ty)| ty).chain(&method.out);
+        let arguments =
+            arguments.into_iter().zip(places).map(|(argument, ty)| shown_at(argument, ty));
+        let owner = self_type.as_ref().map(|ty| quote_spanned!(ident.span()=> <#ty>::));
         let types = (!types.is_empty()).then(|| quote!(::<#(#types),*>));
-        match method.receiver {
-            Receiver::None => (quote!(_: &mut ()), quote!(#owner #ident #types(#(#arguments),*))),
-            // With no type written, the reference keeps the lifetime that the driver gives it.
-            _ => (
-                quote!(#this),
-                quote!(#owner #ident #types(__udfkit::this::<#self_type>(#this), #(#arguments),*)),
-            ),
-        }
+        // With no type written, the reference keeps the lifetime that the driver gives it.
+        let (parameter, receiver) = match method.receiver {
+            Receiver::None => (quote!(_: &mut ()), None),
+            _ => (quote!(#this), Some(quote!(__udfkit::this::<#self_type>(#this),))),
+        };
+        (parameter, quote_spanned!(ident.span()=> #owner #ident #types(#receiver #(#arguments),*)))
     }
 
     /// The descriptor's optional fields.
@@ -287,7 +294,7 @@ impl Expansion<'_> {
                 call_at(&merge.output, "ends", quote!()),
                 call_at(&terminate.output, "returns", quote!()),
             );
-            let states = quote!(|| __udfkit::states::<#self_type, _, _>(#codec, #ends, |#call| #made, |#this, #other| #merged));
+            let states = quote!(|| __udfkit::states::<#self_type, _>(#codec, |#call| #made, |#this, #other| __udfkit::ended(#ends, #merged)));
             hooks.push((
                 "aggregate",
                 quote!((#states, |#op| __udfkit::terminate(#op, #returns, |#this| #terminated))),

@@ -1,7 +1,9 @@
 //! The annotated `fn` or `impl`: its model, and the mistakes in its set of methods.
 
+use heck::ToSnakeCase;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
+use syn::ext::IdentExt;
 use syn::{
     Attribute, Expr, Generics, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, Meta, Type,
     Visibility, parse_quote,
@@ -184,7 +186,14 @@ fn read_impl(
             model.methods.push(Method { ident: function.sig.ident.clone(), ..method });
         }
     }
-    if !is_complete {
+    let overloads = || model.methods.iter().filter(|method| method.takes_sql_arguments());
+    if let Some(batch) = model.method("evaluate_batch")
+        && overloads().count() > 0
+        && overloads().all(|method| method.receiver == Receiver::Mutable)
+    {
+        errors.add(&batch.ident, "`evaluate(&mut self)` must see every row, so `evaluate_batch` would never be called: remove it");
+    }
+    if !is_complete || options.has_unknown_state() {
         // The overloads' types are still worth checking.
         model.methods.retain(Method::takes_sql_arguments);
     }
@@ -200,10 +209,7 @@ fn check_method_names(block: &ItemImpl, kind: Kind, errors: &mut Errors) -> bool
     for function in functions(block)
         .filter(|function| !kind.methods().iter().any(|&name| function.sig.ident == name))
     {
-        let (ident, word) = (
-            &function.sig.ident,
-            heck::ToSnakeCase::to_snake_case(function.sig.ident.to_string().as_str()),
-        );
+        let (ident, word) = (&function.sig.ident, function.sig.ident.to_string().to_snake_case());
         let habit = HABITS
             .iter()
             .find(|(habit, ours)| *habit == word && kind.methods().contains(ours))
@@ -267,6 +273,17 @@ fn check_method_names(block: &ItemImpl, kind: Kind, errors: &mut Errors) -> bool
 }
 
 impl Model {
+    /// The SQL name, unless an option gives another.
+    pub fn default_name(&self) -> String {
+        let item = self.ident.unraw().to_string();
+        // A `fn` keeps its name as it is: snake case would drop its underscores.
+        if self.self_type.is_some() || item.contains(char::is_uppercase) {
+            item.to_snake_case()
+        } else {
+            item
+        }
+    }
+
     pub fn method(&self, role: &str) -> Option<&Method> {
         self.methods.iter().find(|method| method.role == role)
     }

@@ -8,6 +8,7 @@ mod item;
 mod kind;
 mod method;
 mod options;
+mod spans;
 
 use proc_macro::TokenStream;
 

@@ -8,6 +8,16 @@ use syn::{Attribute, FnArg, Pat, ReceiverKind, ReturnType, Safety, Signature, Ty
 use crate::errors::Errors;
 use crate::kind::example;
 
+/// Owned types that a newcomer borrows, and what to write instead.
+const VIEWS: [(&str, &str); 6] = [
+    ("i32", "i32"),
+    ("i64", "i64"),
+    ("f64", "f64"),
+    ("String", "&str"),
+    ("Vec", "List<T>"),
+    ("HashMap", "Map<K, V>"),
+];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Receiver {
     None,
@@ -40,6 +50,7 @@ impl Method {
     ) -> Option<Self> {
         let before = errors.count();
         check_qualifiers(signature, errors);
+        let before_receiver = errors.count();
         let mut parameters = Vec::new();
         let mut receiver = Receiver::None;
         for input in &signature.inputs {
@@ -74,10 +85,16 @@ impl Method {
                 ReturnType::Default => signature.ident.to_token_stream(),
             },
         };
-        if errors.count() == before {
+        let has_receiver_error = errors.count() > before_receiver;
+        if !has_receiver_error {
             method.check_shape(signature, errors);
         }
-        (errors.count() == before).then_some(method)
+        let plain_types = method.check_parameters(errors);
+        if errors.count() == before {
+            return Some(method);
+        }
+        errors.unchecked.extend(plain_types);
+        None
     }
 
     pub fn takes_sql_arguments(&self) -> bool {
@@ -106,17 +123,26 @@ impl Method {
                 &self.ident,
                 format_args!("`{}` is written like `{}`", self.role, example(self.role)),
             );
-        } else if self.takes_sql_arguments() {
-            self.check_parameters(errors);
         }
     }
 
-    fn check_parameters(&self, errors: &mut Errors) {
-        for (index, (_, ty)) in self.parameters.iter().enumerate() {
+    /// Returns the types that look right.
+    fn check_parameters(&self, errors: &mut Errors) -> Vec<Type> {
+        let mut plain_types = Vec::new();
+        let parameters = self.parameters.iter().filter(|_| self.takes_sql_arguments());
+        for (index, (_, ty)) in parameters.enumerate() {
             if behind_mut(ty).is_some() {
                 errors.add(ty, "SQL arguments cannot be changed: remove `mut`. Only a scalar's last parameter may be `out: &mut Text`");
             } else if matches!(ty, Type::ImplTrait(_)) {
                 errors.add(ty, "`impl Trait` names no SQL type: write the type, or a parameter `T` with the option `T = [i32, i64]`");
+            } else if let Type::Reference(reference) = ty
+                && let Some((_, view)) =
+                    VIEWS.iter().find(|(owned, _)| is_named(&reference.elem, owned))
+            {
+                errors.add(
+                    ty,
+                    format_args!("a SQL argument is not borrowed this way: write `{view}`"),
+                );
             } else if is_named(ty, "Variadic") && index + 1 < self.parameters.len() {
                 errors.add(
                     ty,
@@ -125,8 +151,11 @@ impl Method {
             } else if is_named(ty, "Lazy") && self.role != "evaluate" {
                 errors
                     .add(ty, "only a scalar function can take a `Lazy`: take an `Option` instead");
+            } else {
+                plain_types.push(ty.clone());
             }
         }
+        plain_types
     }
 }
 

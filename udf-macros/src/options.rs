@@ -1,5 +1,7 @@
 //! The options inside an attribute's parentheses.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
@@ -50,6 +52,11 @@ impl Options {
         }
     }
 
+    /// Whether `state` is misspelt, so that nothing can be asked of the state's type.
+    pub fn has_unknown_state(&self) -> bool {
+        !self.is_serde && self.keys.iter().any(|key| key == "state")
+    }
+
     pub fn crate_path(&self) -> Path {
         self.krate.clone().unwrap_or_else(|| syn::parse_quote!(::udfkit))
     }
@@ -64,6 +71,8 @@ impl Options {
         self.keys.push(key.clone());
         if place.variables.contains(&key) {
             let types = filled(&key, value(input, &key, bracketed, "[i32, i64]")?)?;
+            let spelt = |ty: &Type| ty.to_token_stream().to_string();
+            let types = distinct(&key, types, spelt)?;
             self.types.push((key, types));
             return Ok(());
         }
@@ -91,10 +100,9 @@ impl Options {
             "volatile" => self.volatile = true,
             "skip" => self.skip = true,
             "state" => {
-                // Whatever is misspelt, the state's missing `UdfType` is not a second mistake.
-                self.is_serde = true;
                 syn::custom_keyword!(serde);
                 value(input, &key, serde::parse, "serde")?;
+                self.is_serde = true;
             }
             "columns" if !is_path => {
                 self.column_names =
@@ -161,14 +169,19 @@ fn filled<T>(key: &Ident, items: Vec<T>) -> syn::Result<Vec<T>> {
 }
 
 fn names(key: &Ident, names: Vec<LitStr>) -> syn::Result<Vec<LitStr>> {
-    let names = filled(key, names)?.into_iter().map(sql_name).collect::<syn::Result<Vec<_>>>()?;
-    match names
-        .iter()
-        .enumerate()
-        .find(|(index, name)| names[..*index].iter().any(|earlier| earlier.value() == name.value()))
-    {
-        Some((_, name)) => Err(error(name, format!("`{}` is in `{key}` twice", name.value()))),
-        None => Ok(names),
+    let names = filled(key, names)?.into_iter().map(sql_name).collect::<syn::Result<_>>()?;
+    distinct(key, names, LitStr::value)
+}
+
+fn distinct<T: ToTokens>(
+    key: &Ident,
+    items: Vec<T>,
+    spelt: fn(&T) -> String,
+) -> syn::Result<Vec<T>> {
+    let mut seen = HashSet::new();
+    match items.iter().find(|item| !seen.insert(spelt(item))) {
+        Some(item) => Err(error(item, format!("`{}` is in `{key}` twice", spelt(item)))),
+        None => Ok(items),
     }
 }
 

@@ -119,13 +119,6 @@ impl<T: for<'a> UdfType<At<'a> = T> + Send + 'static> Owned for T {}
 
 /// What a function may return: any [`UdfType`], a reference to one, [`ListOf`], [`MapOf`],
 /// [`StructOf`], or an `Option` or `Result` of these.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be returned to SQL",
-    label = "not a SQL type",
-    note = "return bool, i8, i16, i32, i64, f32, f64, &str, String, Vec<T>, Decimal, NaiveDate, NaiveDateTime, or an Option or a Result of these",
-    note = "Hive has no unsigned integers: use the next wider signed one, or i64",
-    note = "for a struct or an enum of your own, add #[derive(UdfType)]"
-)]
 pub trait Ret: Sized {
     /// How a fixed-width result is held; `u8` for the others.
     #[doc(hidden)]

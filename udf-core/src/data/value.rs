@@ -141,6 +141,13 @@ impl<const N: usize> From<Any<'_, N>> for Value {
     }
 }
 
+/// A kept value as a result of the variable's type.
+impl<'a, const N: usize> From<&'a Value> for Any<'a, N> {
+    fn from(value: &'a Value) -> Self {
+        Self::of(value)
+    }
+}
+
 impl UdfType for Value {
     type At<'a> = Self;
     type Reader<'a> = &'a Column;

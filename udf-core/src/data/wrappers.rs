@@ -183,6 +183,7 @@ pub trait Status {
     fn check(self) -> Result<bool>;
 }
 
+#[diagnostic::do_not_recommend]
 impl Status for () {
     #[inline(always)]
     fn check(self) -> Result<bool> {
@@ -190,6 +191,7 @@ impl Status for () {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<S: Status> Status for Option<S> {
     #[inline(always)]
     fn check(self) -> Result<bool> {
@@ -197,6 +199,7 @@ impl<S: Status> Status for Option<S> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<S: Status, E: Display> Status for Result<S, E> {
     #[inline(always)]
     fn check(self) -> Result<bool> {

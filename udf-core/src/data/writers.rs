@@ -77,6 +77,7 @@ macro_rules! writer {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl Writer for $writer {
             fn shape() -> Shape {
                 <&$content>::shape()

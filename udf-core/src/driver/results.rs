@@ -18,9 +18,22 @@ pub trait Returns {
 
 struct Returned<R, M>(PhantomData<(R, M)>);
 
+/// A [`Ret`]. It has this one implementation, so that rustc lists no others.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be returned to SQL",
+    label = "not a SQL type",
+    note = "return bool, i8, i16, i32, i64, f32, f64, &str, String, Vec<T>, Decimal, NaiveDate or NaiveDateTime; Hive has no unsigned integers",
+    note = "an Option of these works too, and so does a Result whose error is Display",
+    note = "for a struct or an enum of your own, add #[derive(UdfType)]"
+)]
+pub trait Returnable: Ret {}
+
+#[diagnostic::do_not_recommend]
+impl<R: Ret> Returnable for R {}
+
 /// A scalar's or an aggregate's result. As with `param`, a wrong type is one error, in place.
 #[inline(always)]
-pub fn returns<R: Ret>() -> impl Returns<Given = R> {
+pub fn returns<R: Returnable>() -> impl Returns<Given = R> {
     Returned::<R, ()>(PhantomData)
 }
 
@@ -48,6 +61,12 @@ pub fn ends<S: Status>() -> impl Ends<Given = S> {
     Returned::<S, ()>(PhantomData)
 }
 
+/// Uses up such a result at once, so that its error may borrow from the state.
+#[inline(always)]
+pub fn ended<E: Ends>(_: E, given: E::Given) -> Result<bool> {
+    E::check(given)
+}
+
 impl<S: Status> Ends for Returned<S, ()> {
     type Given = S;
 
@@ -71,6 +90,7 @@ pub trait Rows<M> {
     fn rows(self) -> Result<Option<impl Iterator<Item = Self::Row>>>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<I: Iterator> Rows<()> for I {
     type Row = I::Item;
 
@@ -82,6 +102,7 @@ impl<I: Iterator> Rows<()> for I {
 
 macro_rules! row_collections {
     ($([$($generics:tt)*] $ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<$($generics)*> Rows<[(); 0]> for $ty {
             type Row = <Self as IntoIterator>::Item;
 
@@ -96,6 +117,7 @@ macro_rules! row_collections {
 row_collections!([T] Vec<T>, [T, const N: usize] [T; N], [T: crate::UdfType] crate::List<'_, T>);
 
 /// No rows: for a `process` whose rows come from `close`.
+#[diagnostic::do_not_recommend]
 impl Rows<[(); 1]> for () {
     type Row = ();
 
@@ -105,6 +127,7 @@ impl Rows<[(); 1]> for () {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<M, R: Rows<M>> Rows<Option<M>> for Option<R> {
     type Row = R::Row;
 
@@ -114,6 +137,7 @@ impl<M, R: Rows<M>> Rows<Option<M>> for Option<R> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<M, R: Rows<M>, E: Display> Rows<(M,)> for Result<R, E> {
     type Row = R::Row;
 
@@ -135,7 +159,7 @@ pub trait Yields {
 
 /// A table function's result.
 #[inline(always)]
-pub fn yields<M, R: Rows<M, Row: Ret>>() -> impl Yields<Given = R> {
+pub fn yields<M, R: Rows<M, Row: Returnable>>() -> impl Yields<Given = R> {
     Returned::<R, M>(PhantomData)
 }
 

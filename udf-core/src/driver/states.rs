@@ -7,7 +7,6 @@ use std::ops::Range;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::results::Ends;
 use crate::column::RowSet;
 use crate::data::{Shape, UdfType};
 use crate::{Call, Column, Error, Groups, Owned, Result, Ret};
@@ -143,13 +142,11 @@ struct Table<C: Codec, Create, Merge> {
 }
 
 /// Makes an aggregate's empty table of states.
-pub fn states<S, C: Codec<State = S>, E: Ends + 'static>(
+pub fn states<S, C: Codec<State = S>>(
     _: C,
-    _: E,
     create: impl Fn(&Call) -> Result<S> + Send + 'static,
-    merge: impl Fn(&mut S, S) -> E::Given + Send + 'static,
+    merge: impl Fn(&mut S, S) -> Result<bool> + Send + 'static,
 ) -> Box<dyn States> {
-    let merge = move |state: &mut S, other| E::check(merge(state, other));
     Box::new(Table::<C, _, _> { states: Vec::new(), create, merge })
 }
 

@@ -50,12 +50,25 @@ impl<'a> Params<'a> for End {
     }
 }
 
+/// A [`Param`] as a function takes it. It has this one implementation, so that rustc lists no others.
+#[diagnostic::on_unimplemented(
+    message = "a SQL function cannot take `{Self}`",
+    label = "not a SQL type",
+    note = "use bool, i8, i16, i32, i64, f32, f64, &str, &[u8], Decimal, NaiveDate, NaiveDateTime, List<T>, Map<K, V> or an Option of these; Hive has no unsigned integers",
+    note = "for a struct or an enum of your own, add #[derive(UdfType)]",
+    note = "`Parsed<T>` needs `T: FromStr + Send + Sync`, and `Lazy<T>` an owned `T` such as String"
+)]
+pub trait Takes<'a>: Param<Given<'a> = Self> {}
+
+#[diagnostic::do_not_recommend]
+impl<'a, H: Param<Given<'a> = H>> Takes<'a> for H {}
+
 struct Pair<H, T>(PhantomData<(H, T)>);
 
 /// One more parameter, of an inferred type. The macros give each call the span of its parameter,
 /// and the opaque result keeps the bound from being checked again: a wrong type is one error, in place.
 #[inline(always)]
-pub fn param<'a, H: Param<Given<'a> = H>, T: Params<'a>>(
+pub fn param<'a, H: Takes<'a>, T: Params<'a>>(
     _rest: T,
 ) -> impl Params<'a, Values = (H, T::Values)> {
     Pair::<H, T>(PhantomData)
