@@ -1,4 +1,23 @@
 //! Hive-style user-defined functions in plain Rust.
+//!
+//! [types]: guide::types
+//! [testing]: guide::testing
+//! [java]: guide::coming_from_java
+//!
+#![doc = include_str!("../docs/guide.md")]
+
+/// The rest of the guide.
+#[cfg(any(doc, doctest))]
+pub mod guide {
+    #[doc = include_str!("../docs/types.md")]
+    pub mod types {}
+
+    #[doc = include_str!("../docs/testing.md")]
+    pub mod testing {}
+
+    #[doc = include_str!("../docs/coming-from-java.md")]
+    pub mod coming_from_java {}
+}
 
 #[cfg(feature = "plugin")]
 #[doc(hidden)]

@@ -2,6 +2,15 @@
 
 #![forbid(unsafe_code)]
 
+mod aggregates;
+mod arrow_faults;
+mod errors;
+mod guide;
+mod hooks;
 mod kit;
 mod kit_examples;
+mod macros;
+mod parameters;
 mod support;
+mod tables;
+mod types;
