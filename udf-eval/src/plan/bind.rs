@@ -84,7 +84,7 @@ impl Planner<'_> {
             ("if", given) => self.fail(at, format!("if takes 3 arguments, not {given}")),
             ("nvl", given) => self.fail(at, format!("nvl takes 2 arguments, not {given}")),
             ("try", given) => self.fail(at, format!("try takes 1 argument, not {given}")),
-            ("coalesce", _) => self.fail(at, "coalesce takes at least 1 argument"),
+            ("coalesce", _) => literal(&SqlType::Void, None),
             // A type's name is a cast: `int('7')`.
             (_, 1) if function.is_none() && name.parse::<SqlType>().is_ok() => {
                 args.push(literal(&SqlType::String, Some(&Value::String(name.to_owned())))?);

@@ -68,6 +68,18 @@ impl Planner<'_> {
 
         // A table function's columns are not known yet.
         let expands = matches!(&items[..], [only] if self.is_table_function(only));
+        let others = [
+            ("GROUP BY", !keys.is_empty()),
+            ("DISTINCT", query.distinct),
+            ("LATERAL VIEW", !query.lateral_views.is_empty()),
+        ];
+        if let Some((clause, _)) = others.iter().find(|(_, is_there)| expands && *is_there) {
+            let message = format!(
+                "as in Hive, a table function in the select list cannot go with {clause}: \
+                 put it in a LATERAL VIEW"
+            );
+            return self.fail(items[0].at, message);
+        }
         let order = if expands { Vec::new() } else { self.order(query, &names, scope)? };
         Ok(Clauses { items, names, expands, keys, having, order })
     }

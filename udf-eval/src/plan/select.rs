@@ -68,9 +68,7 @@ impl Planner<'_> {
             (0..names.len()).map(|item| self.item_column(item, &mut items, &mut pipeline));
         let mut columns: Vec<usize> = columns.collect::<Result<_>>()?;
         if query.distinct {
-            if !expands {
-                order.iter_mut().try_for_each(|(key, _)| self.over_items(key, &items.exprs))?;
-            }
+            order.iter_mut().try_for_each(|(key, _)| self.over_items(key, &items.exprs))?;
             pipeline.select(columns, names.clone());
             (items, columns) = (Items::of(&pipeline), (0..names.len()).collect());
             pipeline.push(Step::Distinct(columns.iter().map(|&c| pipeline.key(c)).collect()));

@@ -98,6 +98,7 @@ fn table_functions() {
     ]);
     check_errors(&[
         ("SELECT k, explode(array(1)) FROM t", "LATERAL VIEW"),
+        ("SELECT explode(array(k)) FROM t GROUP BY k", "cannot go with GROUP BY"),
         ("SELECT explode(array(1)) + 1", "must stand alone"),
         ("SELECT explode(map(1, 2)) AS k", "gives the columns (key, value), but AS names 1"),
         ("SELECT 1 FROM t LATERAL VIEW upper(k) v AS y", "needs a table function"),
