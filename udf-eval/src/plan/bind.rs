@@ -247,6 +247,9 @@ fn spell(name: &str, args: Vec<String>) -> String {
     let symbol = !name.starts_with(|c: char| c.is_alphanumeric() || c == '_');
     shorten(match (name, &args[..]) {
         ("cast", [value, ty]) => format!("cast({value} as {})", ty.trim_matches('\'')),
+        ("count", []) => "count(*)".to_owned(),
+        ("between", [value, low, high]) => format!("({value} between {low} and {high})"),
+        ("in", [value, choices @ ..]) => format!("({value} in ({}))", choices.join(", ")),
         ("index", [of, index]) => format!("{of}[{index}]"),
         (_, [_, _, ..]) if symbol || matches!(name, "and" | "or" | "div" | "like" | "rlike") => {
             format!("({})", args.join(&format!(" {name} ")))

@@ -27,10 +27,9 @@ const BIT_XOR: u8 = 85;
 const UNARY: u8 = 90;
 
 /// The words that need backquotes as names. To `sqlparser`, no other word is a keyword.
-const RESERVED: &str = "ALL AND AS BETWEEN BY CASE CLUSTER CROSS DISTINCT DISTRIBUTE ELSE END \
-    EXCEPT FROM FULL GROUP HAVING IN INNER INSERT INTERSECT INTO IS JOIN LATERAL LEFT LIKE LIMIT \
-    MINUS NOT ON OR ORDER OVER REGEXP RIGHT RLIKE SELECT SORT TABLESAMPLE THEN UNION USING WHEN \
-    WHERE WINDOW WITH NULL TRUE FALSE";
+const RESERVED: &str = "ALL AND AS BETWEEN BY CASE CROSS DISTINCT ELSE END EXCEPT FALSE FROM FULL \
+    GROUP HAVING IN INNER INSERT INTERSECT INTO IS JOIN LATERAL LEFT LIKE MINUS NOT NULL ON OR \
+    ORDER OVER REGEXP RIGHT RLIKE SELECT TABLESAMPLE THEN TRUE UNION USING WHEN WHERE WINDOW WITH";
 
 pub(super) fn reserved(word: &Word) -> bool {
     word.quote_style.is_none() && RESERVED.split(' ').any(|r| r.eq_ignore_ascii_case(&word.value))
@@ -133,7 +132,13 @@ fn prefix(parser: &mut Parser) -> Parsed<Option<Expr>> {
         ("LEFT" | "RIGHT" | "LIKE" | "RLIKE" | "REGEXP", Token::LParen) => {
             parser.parse_function(ObjectName::from(vec![name]))?
         }
-        _ if reserved(word) => return parser.expected("an expression", first),
+        _ if reserved(word) => {
+            let found = format!("{word}, which needs backquotes if it is a name");
+            return fail(
+                first.span.start,
+                format!("syntax error: expected an expression, found {found}"),
+            );
+        }
         (_, Token::LParen) => parser.parse_function(ObjectName::from(vec![name]))?,
         ("CURRENT_DATE" | "CURRENT_TIMESTAMP", _) => call(&bare, first.span, Vec::new()),
         _ => Expr::Identifier(name),

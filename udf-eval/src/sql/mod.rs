@@ -143,7 +143,9 @@ impl Cursor for Parser<'_> {
     }
 
     fn alias(&mut self) -> Parsed<Option<String>> {
-        let bare = matches!(&self.peek_token_ref().token, Token::Word(w) if !dialect::reserved(w));
+        let clauses = ["LIMIT", "SORT BY", "CLUSTER BY", "DISTRIBUTE BY"];
+        let bare = matches!(&self.peek_token_ref().token, Token::Word(w) if !dialect::reserved(w))
+            && !clauses.iter().any(|clause| self.sees(clause));
         (bare || self.parse_keyword(Keyword::AS)).then(|| self.name()).transpose()
     }
 

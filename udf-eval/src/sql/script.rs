@@ -35,6 +35,10 @@ pub(crate) fn split(script: &str) -> impl Iterator<Item = Source> {
             match piece {
                 ";" if started => break,
                 _ if !started && (comment || piece == ";" || piece.trim().is_empty()) => {}
+                // The tokenizer takes this `._` for the start of a number.
+                "." if !command && rest.starts_with('_') && source.text.ends_with([')', ']']) => {
+                    source.text.push_str(". ");
+                }
                 _ if comment => source.text.extend(piece.chars().map(blank)),
                 _ => source.text.push_str(piece),
             }

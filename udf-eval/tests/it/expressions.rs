@@ -17,6 +17,8 @@ fn literals_have_hives_types() {
             "SELECT date '2020-2-9', timestamp '2020-01-02 03:04:05.5'",
             "2020-02-09 2020-01-02 03:04:05.5",
         ),
+        ("SELECT cluster, limit FROM (SELECT 1 cluster, 2 AS limit) sort SORT BY limit", "1 2"),
+        ("SELECT array(named_struct('_1', 7))[0]._1", "7"),
         ("SELECT 1st FROM (SELECT 7 AS 1st) s", "7"),
     ]);
     check_errors(&[
