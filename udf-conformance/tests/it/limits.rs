@@ -58,6 +58,12 @@ fn a_runaway_pattern_is_an_error() {
 }
 
 #[test]
+fn a_long_text_is_no_runaway() {
+    let trimmed = r"length(regexp_replace(concat(repeat('ab ', 1500000), '\n'), '\\s+$', ''))";
+    assert_eq!(run(trimmed).unwrap(), "4499999");
+}
+
+#[test]
 fn huge_patterns_are_refused() {
     for pattern in [
         "concat(repeat('(', 10000), 'a', repeat(')', 10000))",

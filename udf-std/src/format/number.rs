@@ -130,6 +130,8 @@ struct Affixes {
 #[derive(Clone, Copy)]
 struct Exponent {
     width: usize,
+    /// The most digits to show.
+    significant: i32,
     /// The exponent is a multiple of this, as 3 in `##0.0E0`.
     step: i32,
 }
@@ -145,13 +147,20 @@ impl NumberPattern {
         match (number.digits().map(|digits| digits.shifted(self.power)), self.exponent) {
             (Err(text), _) => out.push_str(text),
             (Ok(digits), None) => round(digits, self.places).write(self.layout, out)?,
-            (Ok(digits), Some(Exponent { width, step })) => {
+            (Ok(digits), Some(Exponent { width, significant, step })) => {
                 let whole = if step > 1 { 1 } else { self.layout.least_whole_digits as i32 };
-                let significant = (whole.max(step * i32::from(step > 1)) + self.places).max(1);
                 let digits = round(digits, significant - 1 - digits.magnitude());
                 let power = (digits.magnitude() + 1 - whole).div_euclid(step) * step;
                 let power = if digits.is_zero() { 0 } else { power };
-                digits.shifted(-power).write(Layout { group: 0, ..self.layout }, out)?;
+                let (digits, least_whole_digits) = (digits.shifted(-power), whole as usize);
+                // The pattern's zeros count the least digits in all, wherever the point falls.
+                let least = self.layout.least_whole_digits + self.layout.least_places;
+                let shown = if digits.is_zero() { whole } else { digits.magnitude() + 1 };
+                let least_places = least.saturating_sub(shown as usize);
+                digits.write(
+                    Layout { least_whole_digits, least_places, group: 0, ..self.layout },
+                    out,
+                )?;
                 out.push_str(if power < 0 { "E-" } else { "E" });
                 let layout = Layout { least_whole_digits: width, ..Layout::default() };
                 Digits::of_decimal(power.into()).write(layout, out)?;
@@ -196,7 +205,7 @@ impl FromStr for NumberPattern {
             return Err(bad());
         }
         // Java reads `#.##` as `0.##`, and `.##` as `.0#`.
-        let implies_zero = number.contains('.') && !number.contains('0');
+        let implies_zero = number.contains('.') && number.contains('#') && !number.contains('0');
         let layout = Layout {
             least_whole_digits: zeros.len().max(usize::from(implies_zero && !whole.is_empty())),
             least_places: (fraction.len() - optional_places.len())
@@ -205,7 +214,8 @@ impl FromStr for NumberPattern {
             always_point: number.ends_with('.'),
         };
         let step = if whole.len() > zeros.len() { whole.len() as i32 } else { 1 };
-        let exponent = exponent.map(|zeros| Exponent { width: zeros.len(), step });
+        let significant = (whole.len() + fraction.len()).max(1) as i32;
+        let exponent = exponent.map(|zeros| Exponent { width: zeros.len(), significant, step });
         Ok(Self {
             affixes: [positive, negative],
             layout,

@@ -13,8 +13,11 @@ use super::dialect::{Anchors, Translation, translate};
 use super::simple_class::SimpleClass;
 use crate::string::Needle;
 
-/// The steps back that one search may take before it counts as a runaway.
+/// One search in a text this long may step back so many times before it counts as a runaway.
+/// Both numbers double for each further class of length.
+const SHORT_TEXT: usize = 100_000;
 const BACKTRACK_LIMIT: usize = 2_000_000;
+const LENGTH_CLASSES: usize = 10;
 
 const TOO_LARGE: &str = "the regular expression is too large, or nests too deeply";
 
@@ -24,8 +27,15 @@ pub(super) struct JavaRegex {
     class: Option<Box<SimpleClass>>,
     /// Runs in time linear in the text, so it cannot run away.
     linear: Option<meta::Regex>,
-    /// Built on first use where `linear` serves for most texts.
-    backtracking: OnceLock<Result<fancy_regex::Regex, String>>,
+    /// One for each class of length, built on first use.
+    backtracking: [OnceLock<Result<Box<fancy_regex::Regex>, String>>; LENGTH_CLASSES],
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct TextKind {
+    /// Whether the linear engine's `^` and `$` match where Java's do.
+    anchors_agree: bool,
+    length: usize,
 }
 
 /// The engine for one text.
@@ -51,9 +61,9 @@ impl FromStr for JavaRegex {
         let linear = (literal.is_none() && class.is_none() && !translation.backtracks)
             .then(|| meta::Regex::new(&translation.simple).map_err(|_| TOO_LARGE))
             .transpose()?;
-        let regex = Self { translation, literal, class, linear, backtracking: OnceLock::new() };
+        let regex = Self { translation, literal, class, linear, backtracking: Default::default() };
         if regex.translation.backtracks {
-            regex.backtracking()?;
+            regex.backtracking(0)?;
         }
         Ok(regex)
     }
@@ -78,7 +88,13 @@ impl JavaRegex {
 
     #[inline(always)]
     pub fn engine(&self, text: &str) -> Result<Engine<'_>> {
-        let anchors_agree = || match self.translation.anchors {
+        self.engine_for(self.classify(text))
+    }
+
+    /// What decides the engine for a text. Finding out may take a pass over the text.
+    #[inline(always)]
+    pub fn classify(&self, text: &str) -> TextKind {
+        let anchors_agree = match self.translation.anchors {
             Anchors::None => true,
             Anchors::End => !text.ends_with(is_line_end),
             Anchors::Lines => {
@@ -86,21 +102,30 @@ impl JavaRegex {
                     && !text.contains(|c: char| !c.is_ascii() && is_line_end(c))
             }
         };
+        TextKind { anchors_agree, length: text.len() }
+    }
+
+    #[inline(always)]
+    pub fn engine_for(&self, text: TextKind) -> Result<Engine<'_>> {
         Ok(match (&self.literal, &self.class, &self.linear) {
             (Some(needle), ..) => Engine::Literal(needle),
             (_, Some(class), _) => Engine::Class(class),
-            (.., Some(linear)) if anchors_agree() => Engine::Linear(linear),
-            _ => Engine::Backtracking(self.backtracking()?),
+            (.., Some(linear)) if text.anchors_agree => Engine::Linear(linear),
+            _ => Engine::Backtracking(self.backtracking(text.length)?),
         })
     }
 
-    fn backtracking(&self) -> Result<&fancy_regex::Regex> {
+    fn backtracking(&self, length: usize) -> Result<&fancy_regex::Regex> {
+        let class = (length.div_ceil(SHORT_TEXT).next_power_of_two().ilog2() as usize)
+            .min(LENGTH_CLASSES - 1);
         let build = || {
             let mut builder = fancy_regex::RegexBuilder::new(&self.translation.exact);
-            let built = builder.backtrack_limit(BACKTRACK_LIMIT).seek(true).build();
-            built.map_err(|error| format!("the regular expression cannot be compiled: {error}"))
+            let built = builder.backtrack_limit(BACKTRACK_LIMIT << class).seek(true).build();
+            built
+                .map(Box::new)
+                .map_err(|error| format!("the regular expression cannot be compiled: {error}"))
         };
-        self.backtracking.get_or_init(build).as_ref().map_err(Error::new)
+        self.backtracking[class].get_or_init(build).as_deref().map_err(Error::new)
     }
 }
 
@@ -109,7 +134,7 @@ pub(super) fn is_line_end(c: char) -> bool {
 }
 
 fn runaway(_: fancy_regex::Error) -> Error {
-    Error::new(format!("the regular expression backtracks more than {BACKTRACK_LIMIT} times"))
+    Error::new("the regular expression backtracks too often for the length of the text")
 }
 
 impl Engine<'_> {

@@ -27,7 +27,7 @@ fn parts<'a>(
     text: Str<'a>,
     regex: impl std::ops::Deref<Target = JavaRegex>,
 ) -> impl Iterator<Item = Result<Str<'a>>> {
-    let (mut start, mut from) = (Some(0), 0);
+    let (mut start, mut from, kind) = (Some(0), 0, regex.classify(&text));
     let mut places = regex.only_byte().and_then(|separator| text.mask(|byte| byte == separator));
     std::iter::from_fn(
         #[inline(always)]
@@ -39,7 +39,7 @@ fn parts<'a>(
                     ((*places != 0).then_some(end + 1), *places & places.wrapping_sub(1));
                 return Some(Ok(text.slice(first..end)));
             }
-            let found = regex.engine(&text).and_then(|engine| separator(engine, text, from));
+            let found = regex.engine_for(kind).and_then(|engine| separator(engine, text, from));
             Some(found.map(|found| match found {
                 Some(found) => {
                     (start, from) = (Some(found.end), resume_after(&text, &found));

@@ -214,6 +214,14 @@ impl Translator<'_> {
             // Java lets counts repeat nothing.
             return if first == '{' { Ok(()) } else { Err("a quantifier with nothing to repeat") };
         };
+        if ["(?=", "(?!", "(?<", "(?:)"]
+            .iter()
+            .any(|start| self.out.exact[exact..].starts_with(start))
+        {
+            // The engine repeats these only as one of several choices.
+            self.out.exact.insert_str(exact, "(?:");
+            self.out.exact += "|(?!))";
+        }
         self.emit(&text);
         if is_possessive {
             self.out.backtracks = true;
