@@ -10,6 +10,7 @@ use std::error::Error as _;
 use std::fs;
 use std::hash::BuildHasher;
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -74,9 +75,8 @@ fn map(bytes: &[u8]) -> Result<&'static Interface> {
         Error::new(error).context("cannot copy it to the temporary folder, TMPDIR")
     })?;
     // SAFETY: the caller trusts the library, which `inspect` found to be a plugin.
-    let library = Box::leak(Box::new(
-        unsafe { libloading::Library::new(copy.as_os_str()) }.map_err(loader_error)?,
-    ));
+    let library = unsafe { libloading::Library::new(copy.as_os_str()) }.map_err(loader_error)?;
+    let library = ManuallyDrop::new(library);
     // SAFETY: the version in the function's name fixes its type, and the library is never unloaded.
     let entry = unsafe {
         library.get::<extern "C" fn() -> &'static Interface>(
