@@ -2,9 +2,9 @@
 
 use super::bits::ones;
 use super::lanes::with_slot_type;
-use super::{ByteReader, Column, Tag};
-use crate::SqlType;
+use super::{ByteReader, Column, Layout, Tag};
 use crate::cpu::Cpu;
+use crate::{Result, SqlType};
 
 impl Column {
     /// A column of the struct type `ty` that has these fields. `None` unless each has `rows` rows,
@@ -33,28 +33,59 @@ impl Column {
     }
 
     /// The keys (`child` 0) or the values (1) of each map, as an array. Those of a NULL map are an
-    /// empty one; `None` if entries lie under a NULL. Panics unless these are maps.
+    /// empty one. Panics unless these are maps.
     ///
     /// ```
     /// use udfkit::prelude::*;
     ///
     /// let maps = Column::from_values(&"map<string,int>".parse()?, [MapOf([("a", 1), ("b", 2)])])?;
-    /// assert_eq!(maps.child_arrays(1).unwrap().get(0).unwrap().to_string(), "[1,2]");
+    /// assert_eq!(maps.child_arrays(1)?.get(0).unwrap().to_string(), "[1,2]");
     /// # Ok::<(), udfkit::Error>(())
     /// ```
-    pub fn child_arrays(&self, child: usize) -> Option<Self> {
+    pub fn child_arrays(&self, child: usize) -> Result<Self> {
         let (offsets, items) = (self.item_offsets(), &self.children[child]);
-        if self.null_rows().any(|row| offsets[row] != offsets[row + 1]) {
-            return None;
-        }
         let mut arrays = Self::new(&SqlType::array(items.ty.clone()));
-        arrays.slots.clone_from(&self.slots);
-        arrays.children[0].share(items);
-        Some(arrays)
+        let mut hiding =
+            self.null_rows().filter(|&row| offsets[row] != offsets[row + 1]).peekable();
+        if hiding.peek().is_none() {
+            arrays.slots.clone_from(&self.slots);
+            arrays.children[0].share(items);
+            return Ok(arrays);
+        }
+        // Arrow lets entries lie under a NULL: the runs of rows between such NULLs are copied.
+        let mut start = 0;
+        for end in hiding.chain([self.len()]) {
+            let dropped = offsets[start] - arrays.children[0].len() as i32;
+            arrays.children[0]
+                .extend_from(items, offsets[start] as usize..offsets[end] as usize)?;
+            arrays.slots.extend_from_iter(offsets[start + 1..=end].iter().map(|end| end - dropped));
+            arrays.end_items()?;
+            start = end + 1;
+        }
+        arrays.truncate(self.len());
+        Ok(arrays)
+    }
+
+    /// The number of items in each array or map, as an int. Panics on other types.
+    ///
+    /// ```
+    /// use udfkit::prelude::*;
+    ///
+    /// let arrays = Column::from_values(&SqlType::array(SqlType::Int), [Some(vec![7, 8]), None])?;
+    /// assert_eq!(arrays.item_counts().iter::<i32>().collect::<Vec<_>>(), [Some(2), None]);
+    /// # Ok::<(), udfkit::Error>(())
+    /// ```
+    pub fn item_counts(&self) -> Self {
+        let (mut counts, offsets) = (Self::new(&SqlType::Int), self.item_offsets());
+        counts
+            .slots
+            .extend_from_iter(offsets[1..].iter().zip(offsets).map(|(end, start)| end - start));
+        counts.validity.copy_from(&self.validity);
+        counts
     }
 
     /// Replaces each NULL with the row of `other`, which may be a constant. `None` unless both have
-    /// the same fixed-width type, or there is no NULL.
+    /// the same type, of a fixed width or plain text, or there is no NULL.
     ///
     /// ```
     /// use udfkit::prelude::*;
@@ -68,10 +99,18 @@ impl Column {
         if !self.has_nulls() {
             return Some(self.clone());
         }
-        if !self.layout.has_lanes() || self.ty != other.ty {
+        if !(self.layout.has_lanes() || self.layout == Layout::Bytes) || self.ty != other.ty {
             return None;
         }
         let (mut filled, mask) = (Self::new(&self.ty), other.row_mask());
+        if self.layout == Layout::Bytes {
+            filled.data.reserve(self.byte_size());
+            for row in self.null_rows() {
+                filled.extend_from(self, filled.len()..row).ok()?;
+                filled.push(other.get(row & mask)).ok()?;
+            }
+            return filled.extend_from(self, filled.len()..self.len()).ok().map(|()| filled);
+        }
         filled.slots.extend(self.slots.as_slice::<u8>());
         with_slot_type!(self.layout, T => {
             let (values, others) = (filled.slots.as_mut_slice::<T>(), other.values::<T>());

@@ -144,7 +144,8 @@ impl Column {
 
     /// Appends some of `source`'s rows.
     pub(crate) fn extend_from(&mut self, source: &Self, rows: Range<usize>) -> Result<()> {
-        if !self.layout.has_lanes()
+        let has_bytes = self.layout == Layout::Bytes && source.layout == Layout::Bytes;
+        if !(self.layout.has_lanes() || has_bytes)
             || self.tag != source.tag
             || (self.tag == Tag::Decimal && self.ty != source.ty)
         {
@@ -154,8 +155,23 @@ impl Column {
             let nulls = (self.len()..).zip(rows.clone()).filter(|&(_, row)| source.is_null(row));
             nulls.for_each(|(place, _)| self.validity.set_null(place));
         }
+        if has_bytes {
+            return self.extend_bytes(source, rows);
+        }
         let shift = self.layout.shift();
         self.slots.extend(&source.slots.as_slice::<u8>()[rows.start << shift..rows.end << shift]);
+        Ok(())
+    }
+
+    fn extend_bytes(&mut self, source: &Self, rows: Range<usize>) -> Result<()> {
+        let (start, ends) =
+            (source.offsets()[rows.start], &source.offsets()[rows.start + 1..][..rows.len()]);
+        let bytes =
+            &source.data.as_slice::<u8>()[start as usize..source.offsets()[rows.end] as usize];
+        i32::try_from(self.data.len() + bytes.len()).map_err(|_| super::bytes::too_much_text())?;
+        let shift = self.data.len() as i32 - start;
+        self.data.extend(bytes);
+        self.slots.extend_from_iter(ends.iter().map(|end| end + shift));
         Ok(())
     }
 

@@ -1,5 +1,7 @@
 //! `min` and `max`.
 
+use std::cmp::Ordering;
+
 use udfkit::prelude::*;
 
 use crate::order::Ordered;
@@ -21,6 +23,22 @@ fn ordered(call: &Call) -> Result<Vec<SqlType>> {
     }
 }
 
+fn nulls_first(a: Option<AnyType>, b: Option<AnyType>) -> Ordering {
+    a.cmp(&b)
+}
+
+/// A NULL inside a value never makes it the least, as it never makes it the greatest.
+fn nulls_last(a: Option<AnyType>, b: Option<AnyType>) -> Ordering {
+    let Some((a, b)) = a.zip(b) else { return a.is_none().cmp(&b.is_none()) };
+    let (a, b) = match (a.view(), b.view()) {
+        (View::Array(a), View::Array(b)) => (a, b),
+        (View::Struct(a), View::Struct(b)) => (*a, *b),
+        _ => return a.cmp(&b),
+    };
+    let mut orders = a.iter().zip(b.iter()).map(|(a, b)| nulls_last(a, b));
+    orders.find(|order| order.is_ne()).unwrap_or(a.len().cmp(&b.len()))
+}
+
 /// A char or a varchar stays one.
 fn first_type(call: &Call) -> Result<SqlType> {
     Ok(call.types()[0].clone())
@@ -28,7 +46,7 @@ fn first_type(call: &Call) -> Result<SqlType> {
 
 /// Declares an aggregate for any type, and with plainer states for the common ones.
 macro_rules! extreme {
-    ($(#[$doc:meta])* $name:literal, $OfNumbers:ident, $OfStrings:ident, $OfValues:ident, $beats:tt, $best:ident) => {
+    ($(#[$doc:meta])* $name:literal, $OfNumbers:ident, $OfStrings:ident, $OfValues:ident, $beats:tt, $best:ident, $order:ident) => {
         #[derive(Default, UdfType)]
         struct $OfValues(Option<Value>);
 
@@ -36,7 +54,7 @@ macro_rules! extreme {
         #[udaf(name = $name, argument_types = ordered)]
         impl $OfValues {
             fn iterate(&mut self, x: Any) {
-                if self.0.as_ref().is_none_or(|best| x $beats *best) {
+                if self.0.as_ref().is_none_or(|best| $order(Some(x.cast()), Some(best.as_any())) $beats Ordering::Equal) {
                     self.0 = Some(x.to_value());
                 }
             }
@@ -103,7 +121,7 @@ extreme! {
     /// SELECT min(x) FROM (SELECT explode(array('b', 'a', NULL)) AS x) t;
     /// -- a
     /// ```
-    "min", LeastNumber, LeastString, LeastValue, <, lesser
+    "min", LeastNumber, LeastString, LeastValue, <, lesser, nulls_last
 }
 
 extreme! {
@@ -113,5 +131,5 @@ extreme! {
     /// SELECT max(x) FROM (SELECT explode(array(1, 2, NULL)) AS x) t;
     /// -- 2
     /// ```
-    "max", GreatestNumber, GreatestString, GreatestValue, >, greater
+    "max", GreatestNumber, GreatestString, GreatestValue, >, greater, nulls_first
 }

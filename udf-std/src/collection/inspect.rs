@@ -26,6 +26,10 @@ impl Size {
     fn evaluate(map: Option<Map<Any, Option<Any<1>>>>) -> i32 {
         map.map_or(-1, |map| map.len() as i32)
     }
+
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        first_column(batch)?.item_counts().or_else(&Column::from_values(&SqlType::Int, [-1]).ok()?)
+    }
 }
 
 type AnyMap<'a> = Map<'a, Any<'a>, Option<Any<'a, 1>>>;
@@ -45,7 +49,7 @@ impl MapKeys {
     }
 
     fn evaluate_batch(batch: &Batch) -> Option<Column> {
-        first_column(batch)?.child_arrays(0)
+        first_column(batch)?.child_arrays(0).ok()
     }
 }
 
@@ -64,7 +68,7 @@ impl MapValues {
     }
 
     fn evaluate_batch(batch: &Batch) -> Option<Column> {
-        first_column(batch)?.child_arrays(1)
+        first_column(batch)?.child_arrays(1).ok()
     }
 }
 

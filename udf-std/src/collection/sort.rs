@@ -5,8 +5,12 @@ use udfkit::prelude::*;
 
 use super::{field, field_named};
 
-/// Most arrays are sorted without an allocation.
-type Elements<T> = SmallVec<[T; 16]>;
+/// So many elements are sorted without an allocation.
+const FEW: usize = 16;
+
+type Elements<T> = SmallVec<[T; FEW]>;
+
+struct SortArray;
 
 /// The array in ascending order, NULLs first.
 ///
@@ -14,15 +18,52 @@ type Elements<T> = SmallVec<[T; 16]>;
 /// SELECT sort_array(array(3, NULL, 1));
 /// -- [null,1,3]
 /// ```
-#[udf(T = [i32, i64, &str, Any])]
-fn sort_array<'a, T: Element<'a> + Ord>(
+#[udf(T = [i32, i64])]
+impl SortArray {
+    fn evaluate<'a, T: Element<'a> + Ord + Copy>(
+        array: List<'a, Option<T>>,
+    ) -> ListOf<impl Iterator<Item = Option<T>>> {
+        sorted(array, sort_integers)
+    }
+
+    fn evaluate<'a>(
+        array: List<'a, Option<&'a str>>,
+    ) -> ListOf<impl Iterator<Item = Option<&'a str>>> {
+        sorted(array, <[_]>::sort_unstable)
+    }
+
+    fn evaluate<'a>(
+        array: List<'a, Option<Any<'a>>>,
+    ) -> ListOf<impl Iterator<Item = Option<Any<'a>>>> {
+        sorted(array, <[_]>::sort)
+    }
+}
+
+#[inline(always)]
+fn sorted<'a, T: Element<'a>>(
     array: List<'a, Option<T>>,
+    sort: impl FnOnce(&mut [T]),
 ) -> ListOf<impl Iterator<Item = Option<T>>> {
     let mut values = Elements::new();
     array.iter().flatten().for_each(|value| values.push(value));
-    values.sort_unstable();
+    sort(&mut values);
     let nulls = (values.len()..array.len()).map(|_| None);
     ListOf(nulls.chain(values.into_iter().map(Some)))
+}
+
+/// On a few integers, comparing every pair costs less than a sort's mispredicted branches.
+#[inline]
+fn sort_integers<T: Ord + Copy>(values: &mut [T]) {
+    if values.len() > FEW {
+        return values.sort_unstable();
+    }
+    for end in 1..values.len() {
+        let mut carried = values[end];
+        for value in &mut values[..end] {
+            (*value, carried) = (carried.min(*value), carried.max(*value));
+        }
+        values[end] = carried;
+    }
 }
 
 struct SortArrayBy {

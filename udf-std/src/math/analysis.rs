@@ -10,7 +10,10 @@ fn positive(x: f64) -> Option<f64> {
     if x <= 0.0 { None } else { Some(x) }
 }
 
-struct Log;
+struct Log {
+    /// Taken once, where the base is a constant.
+    ln_of_base: Option<f64>,
+}
 
 /// The logarithm of `x`: natural, or to a base above 1. NULL unless `x` is positive.
 ///
@@ -20,12 +23,16 @@ struct Log;
 /// ```
 #[udf]
 impl Log {
+    fn initialize(call: &Call) -> Result<Self> {
+        Ok(Self { ln_of_base: call.constant(0).ok().map(f64::ln) })
+    }
+
     fn evaluate(x: f64) -> Option<f64> {
         ln(x)
     }
 
-    fn evaluate(base: f64, x: f64) -> Option<f64> {
-        if base <= 1.0 { None } else { Some(ln(x)? / base.ln()) }
+    fn evaluate(&self, base: f64, x: f64) -> Option<f64> {
+        if base <= 1.0 { None } else { Some(ln(x)? / self.ln_of_base.unwrap_or_else(|| base.ln())) }
     }
 }
 

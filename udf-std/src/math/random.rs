@@ -1,5 +1,9 @@
 //! Random numbers.
 
+use std::cell::RefCell;
+
+use rand::RngExt;
+use rand::rngs::SmallRng;
 use udfkit::prelude::*;
 
 /// The generator that `java.util.Random` specifies, so that a seed gives Hive's numbers.
@@ -34,7 +38,8 @@ struct Rand(Option<JavaRandom>);
 #[udf(volatile)]
 impl Rand {
     fn evaluate() -> f64 {
-        ::rand::random()
+        thread_local!(static SOURCE: RefCell<SmallRng> = RefCell::new(rand::make_rng()));
+        SOURCE.with_borrow_mut(RngExt::random)
     }
 
     fn evaluate(&mut self, seed: Option<i64>) -> f64 {

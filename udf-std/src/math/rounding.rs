@@ -129,7 +129,7 @@ macro_rules! integers {
 integers!(i8 i16 i32 i64);
 
 impl Nearest for f32 {
-    #[inline]
+    #[inline(always)]
     fn nearest(self, places: i32, ties: Rounding) -> Self {
         f64::from(self).nearest(places, ties) as f32
     }
@@ -137,7 +137,7 @@ impl Nearest for f32 {
 
 /// Rounds the digits that the double prints as: 2.675 is a tie, though its bits are a little less.
 impl Nearest for f64 {
-    #[inline]
+    #[inline(always)]
     fn nearest(self, places: i32, ties: Rounding) -> Self {
         let size = self.abs();
         let rounded = match SCALES.get(places as usize) {
