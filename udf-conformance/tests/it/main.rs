@@ -1,5 +1,6 @@
 //! The built-in functions, in the evaluator: against Hive's answers, and beyond them.
 
+mod columns;
 mod comparison;
 mod evaluator;
 mod limits;
