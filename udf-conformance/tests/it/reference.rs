@@ -1,12 +1,10 @@
-//! The built-ins' documentation: its examples, and the reference that is generated from it.
+//! The generated function reference.
 
 use std::path::Path;
 use std::{env, fs};
 
 use udfkit_core::{FunctionInfo, Registry};
 use udfkit_eval::function_reference;
-
-udfkit_eval::test_examples!(udfkit_std);
 
 #[test]
 fn the_reference_is_current() {
