@@ -12,12 +12,8 @@ HERE = Path(__file__).resolve().parent
 
 def read_cases(file: Path) -> list[dict[str, Any]]:
     """Reads a case a line. A line of bare SQL is a new case."""
-    lines = [
-        line for line in file.read_text(encoding="utf-8").split("\n") if line.strip()
-    ]
-    return [
-        json.loads(line) if line.startswith("{") else {"sql": line} for line in lines
-    ]
+    lines = [line for line in file.read_text(encoding="utf-8").split("\n") if line.strip()]
+    return [json.loads(line) if line.startswith("{") else {"sql": line} for line in lines]
 
 
 def ask_hive(statements: list[str]) -> list[dict[str, Any]]:
