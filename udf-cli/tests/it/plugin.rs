@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::{folder, udfkit};
 
 /// Cargo builds the tutorial, which is this test's dependency, into its own folder.
-fn tutorial() -> String {
+pub fn tutorial() -> String {
     let library = std::env::current_exe()
         .unwrap()
         .with_file_name(format!("{DLL_PREFIX}udfkit_tutorial{DLL_SUFFIX}"));
