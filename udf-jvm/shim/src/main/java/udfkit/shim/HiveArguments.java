@@ -10,7 +10,7 @@ final class HiveArguments {
   private final HiveValues.Writer[] writers;
 
   HiveArguments(ObjectInspector[] inspectors, boolean[] constant, Host host) {
-    writers = new HiveValues.Writer[inspectors.length];
+    writers = new HiveValues.Writer[constant.length];
     for (int i = 0; i < writers.length; i++) {
       writers[i] = constant[i] ? null : HiveValues.writer(inspectors[i], host);
     }

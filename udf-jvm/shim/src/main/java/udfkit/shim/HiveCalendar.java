@@ -2,7 +2,6 @@ package udfkit.shim;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.sql.Date;
 import java.sql.Timestamp;
 import java.time.LocalDate;
@@ -23,11 +22,17 @@ final class HiveCalendar {
   private HiveCalendar() {}
 
   static int days(Object date) {
-    return date instanceof Date ? (int) ((Date) date).toLocalDate().toEpochDay() : (Integer) call(Own.DAYS, date);
+    if (date instanceof Date) {
+      return (int) ((Date) date).toLocalDate().toEpochDay();
+    }
+    return (Integer) call(Own.DAYS, date);
   }
 
   static Object dateWritable(int days) {
-    return OWN_CLASSES ? call(Own.DATE_WRITABLE, days) : new DateWritable(Date.valueOf(LocalDate.ofEpochDay(days)));
+    if (!OWN_CLASSES) {
+      return new DateWritable(Date.valueOf(LocalDate.ofEpochDay(days)));
+    }
+    return call(Own.DATE_WRITABLE, days);
   }
 
   static LocalDateTime wallClock(Object timestamp, Host host) {
@@ -43,7 +48,8 @@ final class HiveCalendar {
       return new TimestampWritable(host.timestamp(wallClock));
     }
     try {
-      return Own.TIMESTAMP_WRITABLE.invoke(Own.TIMESTAMP.invoke(wallClock.toEpochSecond(ZoneOffset.UTC), wallClock.getNano()));
+      long seconds = wallClock.toEpochSecond(ZoneOffset.UTC);
+      return Own.TIMESTAMP_WRITABLE.invoke(Own.TIMESTAMP.invoke(seconds, wallClock.getNano()));
     } catch (Throwable failure) {
       throw unusable(failure);
     }
@@ -77,10 +83,11 @@ final class HiveCalendar {
         DAYS = lookup.unreflect(Class.forName(TYPES + "Date").getMethod("toEpochDay"));
         SECONDS = lookup.unreflect(timestamp.getMethod("toEpochSecond"));
         NANOS = lookup.unreflect(timestamp.getMethod("getNanos"));
-        TIMESTAMP = lookup.findStatic(timestamp, "ofEpochSecond", MethodType.methodType(timestamp, long.class, int.class));
-        DATE_WRITABLE = lookup.unreflectConstructor(Class.forName(WRITABLES + "DateWritableV2").getConstructor(int.class));
-        TIMESTAMP_WRITABLE =
-            lookup.unreflectConstructor(Class.forName(WRITABLES + "TimestampWritableV2").getConstructor(timestamp));
+        TIMESTAMP = lookup.unreflect(timestamp.getMethod("ofEpochSecond", long.class, int.class));
+        Class<?> dateWritable = Class.forName(WRITABLES + "DateWritableV2");
+        DATE_WRITABLE = lookup.unreflectConstructor(dateWritable.getConstructor(int.class));
+        Class<?> timestampWritable = Class.forName(WRITABLES + "TimestampWritableV2");
+        TIMESTAMP_WRITABLE = lookup.unreflectConstructor(timestampWritable.getConstructor(timestamp));
       } catch (ReflectiveOperationException failure) {
         throw unusable(failure);
       }

@@ -53,7 +53,7 @@ public final class HiveEvaluator extends GenericUDAFEvaluator implements Seriali
     sawRow = false;
     BinaryObjectInspector ownPartials = PrimitiveObjectInspectorFactory.writableBinaryObjectInspector;
     if (mode == Mode.PARTIAL1 || mode == Mode.COMPLETE) {
-      arguments = new HiveArguments(inspectors == null ? new ObjectInspector[0] : inspectors, constant, call.host);
+      arguments = new HiveArguments(inspectors, constant, call.host);
       // Spark merges on this evaluator too.
       partials = ownPartials;
     } else {

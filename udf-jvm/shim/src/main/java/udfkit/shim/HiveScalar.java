@@ -51,13 +51,14 @@ public abstract class HiveScalar extends GenericUDF {
   /** Spark rounds a decimal that it folds to decimal(38,18). Any answer but null stops the folding. */
   @Override
   public String[] getRequiredFiles() {
-    boolean wouldRound = plan != null && plan.resultType.kind == SqlType.Kind.DECIMAL && !(host instanceof HiveHost);
-    return wouldRound ? new String[0] : null;
+    boolean isDecimal = plan != null && plan.resultType.kind == SqlType.Kind.DECIMAL;
+    return isDecimal && !(host instanceof HiveHost) ? new String[0] : null;
   }
 
   @Override
   public String getDisplayString(String[] texts) {
-    return plan != null && plan.display != null ? call.plan(texts).display : getStandardDisplayString(name, texts);
+    boolean hasOwnText = plan != null && plan.display != null;
+    return hasOwnText ? call.plan(texts).display : getStandardDisplayString(name, texts);
   }
 
   @Override

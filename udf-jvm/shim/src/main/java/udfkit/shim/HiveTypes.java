@@ -10,6 +10,7 @@ import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.StructField;
 import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.UnionObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectInspectorFactory;
 import org.apache.hadoop.hive.serde2.typeinfo.BaseCharTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
@@ -24,10 +25,13 @@ final class HiveTypes {
   static SqlType of(ObjectInspector inspector) {
     switch (inspector.getCategory()) {
       case LIST:
-        return new SqlType(Kind.ARRAY).with(of(((ListObjectInspector) inspector).getListElementObjectInspector()));
+        ListObjectInspector list = (ListObjectInspector) inspector;
+        return new SqlType(Kind.ARRAY).with(of(list.getListElementObjectInspector()));
       case MAP:
         MapObjectInspector map = (MapObjectInspector) inspector;
-        return new SqlType(Kind.MAP).with(of(map.getMapKeyObjectInspector())).with(of(map.getMapValueObjectInspector()));
+        return new SqlType(Kind.MAP)
+            .with(of(map.getMapKeyObjectInspector()))
+            .with(of(map.getMapValueObjectInspector()));
       case STRUCT:
         SqlType struct = new SqlType(Kind.STRUCT);
         for (StructField field : ((StructObjectInspector) inspector).getAllStructFieldRefs()) {
@@ -58,8 +62,8 @@ final class HiveTypes {
         DecimalTypeInfo decimal = (DecimalTypeInfo) inspector.getTypeInfo();
         return new SqlType(Kind.DECIMAL, decimal.precision(), decimal.scale());
       case STRING: return new SqlType(Kind.STRING);
-      case CHAR: return new SqlType(Kind.CHAR, ((BaseCharTypeInfo) inspector.getTypeInfo()).getLength(), 0);
-      case VARCHAR: return new SqlType(Kind.VARCHAR, ((BaseCharTypeInfo) inspector.getTypeInfo()).getLength(), 0);
+      case CHAR: return new SqlType(Kind.CHAR, length(inspector), 0);
+      case VARCHAR: return new SqlType(Kind.VARCHAR, length(inspector), 0);
       case BINARY: return new SqlType(Kind.BINARY);
       case DATE: return new SqlType(Kind.DATE);
       case TIMESTAMP: return new SqlType(Kind.TIMESTAMP);
@@ -67,8 +71,16 @@ final class HiveTypes {
     }
   }
 
+  private static int length(PrimitiveObjectInspector text) {
+    return ((BaseCharTypeInfo) text.getTypeInfo()).getLength();
+  }
+
   /** The inspector of what {@link HiveValues#read} makes. */
   static ObjectInspector inspector(SqlType type) {
+    if (type.kind == Kind.VOID) {
+      // The writable one is a constant, so the host would never call the function.
+      return PrimitiveObjectInspectorFactory.javaVoidObjectInspector;
+    }
     return TypeInfoUtils.getStandardWritableObjectInspectorFromTypeInfo(typeInfo(type));
   }
 

@@ -161,7 +161,8 @@ final class HiveValues {
 
   private static Writer structWriter(StructObjectInspector structs, Host host) {
     List<? extends StructField> fields = structs.getAllStructFieldRefs();
-    Writer[] writers = fields.stream().map(field -> writer(field.getFieldObjectInspector(), host)).toArray(Writer[]::new);
+    Writer[] writers =
+        fields.stream().map(field -> writer(field.getFieldObjectInspector(), host)).toArray(Writer[]::new);
     return (wire, value) -> {
       wire.putBoolean(true);
       for (int i = 0; i < writers.length; i++) {
@@ -171,7 +172,8 @@ final class HiveValues {
   }
 
   private static Writer unionWriter(UnionObjectInspector unions, Host host) {
-    Writer[] choices = unions.getObjectInspectors().stream().map(choice -> writer(choice, host)).toArray(Writer[]::new);
+    Writer[] choices =
+        unions.getObjectInspectors().stream().map(choice -> writer(choice, host)).toArray(Writer[]::new);
     return (wire, value) -> {
       byte tag = unions.getTag(value);
       wire.putBoolean(tag >= 0);
