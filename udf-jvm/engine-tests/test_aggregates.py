@@ -1,0 +1,113 @@
+"""Aggregates in each plan that the engines make, and table functions."""
+
+from collections.abc import Iterator
+
+import pytest
+from engines import Engine, QueryError
+
+
+@pytest.fixture(params=["with map side", "without map side"])
+def plan(engine: Engine, request: pytest.FixtureRequest) -> Iterator[None]:
+    """Spark always aggregates before its shuffle; its other plan sorts instead of hashing."""
+    key = (
+        "spark.sql.execution.useObjectHashAggregateExec"
+        if engine.name == "spark"
+        else "hive.map.aggr"
+    )
+    engine.run(f"SET {key}={str(request.param == 'with map side').lower()}")
+    yield
+    engine.run(f"SET {key}=true")
+
+
+@pytest.mark.usefixtures("plan")
+def test_groups_across_a_shuffle(engine: Engine, rs: str) -> None:
+    calls = f"{rs}sum(gap), {rs}count_nulls(gap), {rs}count_values(n % 7)"
+    rows = engine.rows(f"SELECT n % 400, {calls} FROM numbers GROUP BY n % 400")
+    expected = []
+    for key in range(400):
+        group = [n for n in range(1, 3001) if n % 400 == key]
+        total, nulls = (str(sum(group)), 0) if key % 10 else (None, len(group))
+        expected.append([str(key), total, str(nulls), str(len({n % 7 for n in group}))])
+    assert sorted(rows, key=lambda row: int(str(row[0]))) == expected
+
+
+@pytest.mark.usefixtures("plan")
+def test_constants_reach_the_merge_stage(engine: Engine) -> None:
+    rows = engine.rows("SELECT rs_largest(n, 2), rs_largest(n, 3) FROM numbers GROUP BY n % 2")
+    assert sorted(rows) == [
+        ["[2999,2997]", "[2999,2997,2995]"],
+        ["[3000,2998]", "[3000,2998,2996]"],
+    ]
+
+
+@pytest.mark.usefixtures("plan")
+def test_empty_input_has_no_rows_to_count(engine: Engine, rs: str) -> None:
+    calls = f"{rs}sum(n), {rs}sum(1), {rs}count_nulls(gap), {rs}count_values(n)"
+    assert engine.row(f"SELECT {calls} FROM numbers WHERE n < 0") == [None, None, "0", "0"]
+
+
+def test_a_first_row_of_nulls_is_counted(engine: Engine, rs: str) -> None:
+    assert engine.row(f"SELECT {rs}count_nulls(gap) FROM numbers WHERE n % 1000 = 0") == ["3"]
+
+
+def test_distinct_beside_a_plain_aggregate(engine: Engine, rs: str) -> None:
+    assert engine.row(f"SELECT {rs}sum(DISTINCT n % 5), {rs}sum(n) FROM numbers") == [
+        "10",
+        "4501500",
+    ]
+
+
+def test_windows(engine: Engine, rs: str) -> None:
+    running = f"{rs}sum(n) OVER (ORDER BY n)"
+    sliding = "rs_largest(n, 2) OVER (ORDER BY n ROWS BETWEEN 2 PRECEDING AND CURRENT ROW)"
+    whole = f"{rs}count_values(n) OVER ()"
+    rows = engine.rows(f"SELECT n, {running}, {sliding}, {whole} FROM numbers WHERE n < 4")
+    assert sorted(rows) == [
+        ["1", "1", "[1]", "3"],
+        ["2", "3", "[2,1]", "3"],
+        ["3", "6", "[3,2]", "3"],
+    ]
+
+
+@pytest.mark.hive
+@pytest.mark.usefixtures("without_hives_optimizer")
+def test_distinct_in_a_window(engine: Engine) -> None:
+    """Hive 4's optimizer drops the DISTINCT before a function hears of it."""
+    rows = engine.rows(
+        "SELECT rs_sum(DISTINCT n % 2) OVER (PARTITION BY n > 0) FROM numbers WHERE n < 4"
+    )
+    assert rows == [["1"]] * 3
+
+
+@pytest.mark.spark
+def test_a_single_stage_plan_gives_the_same_answer(engine: Engine, rs: str) -> None:
+    source = "(SELECT n, n % 2 k FROM numbers DISTRIBUTE BY k) t"
+    rows = engine.rows(f"SELECT k, {rs}avg(n), {rs}count_values(n) FROM {source} GROUP BY k")
+    assert sorted(rows) == [["0", "1501.0", "1500"], ["1", "1500.0", "1500"]]
+
+
+@pytest.mark.spark
+def test_the_catalog_says_what_it_cannot_run(engine: Engine) -> None:
+    for call in ("rs.rs_largest(n, 2)", "rs.rs_series(n)"):
+        with pytest.raises(QueryError, match="with CREATE FUNCTION"):
+            engine.run(f"SELECT {call} FROM numbers")
+
+
+def test_a_table_function_may_give_many_rows_for_one(engine: Engine) -> None:
+    view = "LATERAL VIEW rs_series(n * 50000) s AS i, label"
+    sql = f"SELECT n, count(*), sum(i), max(label) FROM (SELECT n FROM numbers WHERE n < 3) t {view} GROUP BY n"
+    assert sorted(engine.rows(sql)) == [
+        ["1", "50000", "1249975000", "#9999"],
+        ["2", "100000", "4999950000", "#99999"],
+    ]
+
+
+def test_an_outer_view_keeps_a_row_that_gives_none(engine: Engine) -> None:
+    sql = "SELECT n, i FROM numbers LATERAL VIEW OUTER rs_series(gap) s AS i, label WHERE n = 10"
+    assert engine.row(sql) == ["10", None]
+
+
+def test_rows_from_close_appear(engine: Engine) -> None:
+    assert engine.row("SELECT sum(c) FROM (SELECT rs_count_rows(n) AS c FROM numbers) t") == [
+        "3000"
+    ]
