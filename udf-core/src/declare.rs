@@ -15,6 +15,9 @@ pub type Hook<T> = Option<fn(&Call) -> Result<T>>;
 /// An author's `evaluate_batch`.
 pub type BatchHook = fn(&mut dyn Any, &Batch<'_>, &Call) -> Result<Option<Column>>;
 
+/// Makes an aggregate's empty table of states; and its `terminate`.
+pub type Aggregate = (fn() -> Box<dyn States>, Run);
+
 /// One annotated item. A generic `impl` has one for each of its types.
 #[allow(missing_docs, reason = "the fields are the attribute's options and the item's methods")]
 pub struct Declaration {
@@ -36,7 +39,7 @@ pub struct Declaration {
     pub instance: Hook<Box<dyn Any + Send>>,
     pub evaluate_batch: Option<BatchHook>,
     pub close: Option<Run>,
-    pub aggregate: Option<(fn() -> Box<dyn States>, Run)>,
+    pub aggregate: Option<Aggregate>,
 }
 
 inventory::collect!(Declaration);

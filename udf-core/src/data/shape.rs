@@ -33,6 +33,8 @@ pub(crate) enum Form {
     Union(Vec<Shape>),
 }
 
+type ShapeOf = fn() -> Shape;
+
 /// The types that a call gives to a signature's open places.
 #[derive(Default)]
 pub(crate) struct Variables {
@@ -69,7 +71,7 @@ impl Shape {
     }
 
     /// A derived struct's shape.
-    pub fn of_struct(fields: &[(&str, fn() -> Self)]) -> Self {
+    pub fn of_struct(fields: &[(&str, ShapeOf)]) -> Self {
         Form::Struct(
             fields.iter().map(|(name, shape)| (name.to_lowercase(), nested(*shape))).collect(),
         )
@@ -77,7 +79,7 @@ impl Shape {
     }
 
     /// A derived enum's shape.
-    pub fn of_union(alternatives: &[fn() -> Self]) -> Self {
+    pub fn of_union(alternatives: &[ShapeOf]) -> Self {
         Form::Union(alternatives.iter().copied().map(nested).collect()).into()
     }
 
@@ -175,7 +177,7 @@ impl Shape {
 }
 
 /// Finds a type that holds itself, before the stack does.
-fn nested(shape: fn() -> Shape) -> Shape {
+fn nested(shape: ShapeOf) -> Shape {
     thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
     let depth = DEPTH.replace(0);
     if depth > MAX_TYPE_DEPTH {

@@ -224,10 +224,8 @@ pub fn iterate<'a, S: 'static, P: Params<'a>, E: Ends>(
                     for row in 0..rows.batch_len() {
                         *current = row;
                         // SAFETY: `check` uses the result up.
-                        E::check(function(
-                            unsafe { lend(state, &function) },
-                            P::fetch(sources, row)?,
-                        ))?;
+                        let state = unsafe { lend(state, &function) };
+                        E::check(function(state, P::fetch(sources, row)?))?;
                     }
                     Ok(())
                 },
@@ -260,10 +258,8 @@ fn iterate_rows<'a, S: 'static, P: Params<'a>, E: Ends>(
     for row in rows.iter() {
         *current = row;
         // SAFETY: `check` uses the result up.
-        E::check(function(
-            unsafe { lend(&mut states[group_of(row)], &function) },
-            P::fetch(sources, row)?,
-        ))?;
+        let state = unsafe { lend(&mut states[group_of(row)], &function) };
+        E::check(function(state, P::fetch(sources, row)?))?;
     }
     Ok(())
 }
