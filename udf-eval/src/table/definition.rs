@@ -80,8 +80,10 @@ impl Definition {
             Serde::Parquet => return Ok(Format::Parquet),
             _ => return Err(needs_formats("reading CSV, JSON or Parquet")),
         };
-        if let Layout::Fields(dialect) = &layout {
-            dialect.validate(&self.columns)?;
+        match &layout {
+            Layout::Fields(dialect) => dialect.validate(&self.columns)?,
+            #[cfg(feature = "formats")]
+            Layout::Json => {}
         }
         Ok(Format::Text(TextFormat {
             layout,
