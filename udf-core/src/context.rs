@@ -8,11 +8,23 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Result};
 
 /// A time zone: a name such as `Europe/Paris`, or an offset such as `+02:00`. It implements chrono's `TimeZone`.
+///
+/// [`Context`] has an example.
 pub type Zone = arrow_array::timezone::Tz;
 
 const ZONE_KEY: &str = "hive.local.time.zone";
 
 /// A host's settings and files.
+///
+/// ```
+/// use udfkit::chrono::TimeZone;
+///
+/// let mut context = udfkit::Context::default();
+/// context.config.insert("hive.local.time.zone".into(), "+02:00".into());
+/// let epoch = context.zone()?.timestamp_opt(0, 0).unwrap();
+/// assert_eq!(epoch.time().to_string(), "02:00:00");
+/// # Ok::<(), udfkit::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Context {
     /// What [`Call::config`](crate::Call::config) reads.

@@ -8,6 +8,8 @@ use crate::error::bail;
 use crate::{Argument, Batch, Bound, Column, Context, Deferred, Result, ScalarKernel};
 
 /// One argument of a batch, in any Arrow layout.
+///
+/// [`ArrowScalar`] has an example.
 #[derive(Clone, Debug)]
 pub enum Datum {
     /// A value for each row.
@@ -25,6 +27,18 @@ impl Datum {
 }
 
 /// Turns a call site's Arrow arguments into the columns that its kernel reads.
+///
+/// ```
+/// use std::sync::Arc;
+/// use udfkit::arrow_array::Int32Array;
+/// use udfkit::{Argument, ArrowInputs, Context, Datum};
+/// use udfkit::prelude::*;
+///
+/// let mut inputs = ArrowInputs::new(&[Argument::column(SqlType::Int)], &Context::default());
+/// let columns = inputs.load(&[Datum::Array(Arc::new(Int32Array::from(vec![4, 5])))])?;
+/// assert_eq!(columns[0].values::<i32>(), [4, 5]);
+/// # Ok::<(), udfkit::Error>(())
+/// ```
 pub struct ArrowInputs {
     columns: Vec<Column>,
     is_bound_constant: Vec<bool>,
@@ -72,6 +86,25 @@ impl ArrowInputs {
 }
 
 /// A scalar kernel that takes and gives Arrow arrays.
+///
+/// ```
+/// use std::sync::Arc;
+/// use udfkit::arrow_array::{Int32Array, LargeStringArray};
+/// use udfkit::{Argument, ArrowScalar, Context, Datum, Registry};
+/// use udfkit::prelude::*;
+///
+/// #[udf]
+/// fn byte_count(text: &str) -> i32 {
+///     text.len() as i32
+/// }
+///
+/// let (arguments, context) = ([Argument::column(SqlType::String)], Context::default());
+/// let bound = Registry::linked()?.bind("byte_count", &arguments, &context)?;
+/// let data = [Datum::Array(Arc::new(LargeStringArray::from(vec!["a", "é"])))];
+/// let counts = ArrowScalar::new(&bound, &arguments, &context)?.evaluate(&data, 2, None, None)?;
+/// assert_eq!(*counts, Int32Array::from(vec![1, 2]));
+/// # Ok::<(), udfkit::Error>(())
+/// ```
 pub struct ArrowScalar {
     kernel: Box<dyn ScalarKernel>,
     inputs: ArrowInputs,

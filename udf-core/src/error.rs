@@ -3,6 +3,8 @@
 use std::fmt;
 
 /// `Result` with udfkit's [`Error`] as its default error.
+///
+/// [`Error`] has an example.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call or a query failed.

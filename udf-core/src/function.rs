@@ -10,6 +10,8 @@ use crate::types::join;
 use crate::{AggregateKernel, Column, Context, Result, ScalarKernel, SqlType, TableKernel};
 
 /// A SQL function, with all its overloads.
+///
+/// [`ScalarKernel`] has an example.
 pub trait Function: Send + Sync {
     /// Its names, signatures and documentation.
     fn info(&self) -> &FunctionInfo;
@@ -19,6 +21,8 @@ pub trait Function: Send + Sync {
 }
 
 /// The three kinds of function.
+///
+/// [`Registry`](crate::Registry) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -41,6 +45,8 @@ impl fmt::Display for Kind {
 }
 
 /// A function's names, signatures and documentation.
+///
+/// [`Registry`](crate::Registry) has an example.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FunctionInfo {
     /// The SQL name, in lower case.
@@ -82,6 +88,8 @@ impl FunctionInfo {
 }
 
 /// One overload, for people. It prints as `(zip int, weight double) -> double`.
+///
+/// [`Registry`](crate::Registry) has an example.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signature {
     /// Each parameter's name and type. A type may be a variable such as `T`, or `any`.
@@ -101,6 +109,8 @@ impl fmt::Display for Signature {
 }
 
 /// What is known of an argument when a call is bound.
+///
+/// [`ScalarKernel`] has an example.
 #[derive(Clone, Debug)]
 pub struct Argument {
     /// Its type.
@@ -124,6 +134,8 @@ impl Argument {
 }
 
 /// What binding decided.
+///
+/// [`ScalarKernel`] has an example.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     /// The chosen overload, with the function's name.
@@ -149,9 +161,13 @@ pub struct Plan {
 }
 
 /// Makes a kernel for one more thread.
+///
+/// [`ScalarKernel`] has an example.
 pub type Factory<K> = Arc<dyn Fn() -> Result<Box<K>> + Send + Sync>;
 
 /// The kernels of a bound call.
+///
+/// [`ScalarKernel`] has an example.
 #[derive(Clone)]
 pub enum Kernels {
     /// Those of a scalar function.
@@ -163,6 +179,8 @@ pub enum Kernels {
 }
 
 /// A function bound to one call site.
+///
+/// [`ScalarKernel`] has an example.
 #[derive(Clone)]
 pub struct Bound {
     /// What binding decided.

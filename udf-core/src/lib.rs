@@ -28,6 +28,7 @@ pub use {arrow_array, arrow_buffer, arrow_schema, chrono, indexmap, log};
 pub use self::bind::Call;
 pub use self::column::{Column, MAX_VALUE_BYTES, Str};
 pub use self::context::{Context, Zone};
+#[doc(hidden)]
 pub use self::cpu::Cpu;
 pub use self::data::{
     Any, AnyType, Bytes, Days, Element, Fields, Items, List, ListIter, ListOf, Map, MapOf,

@@ -7,6 +7,23 @@ use crate::error::bail;
 use crate::{Argument, Bound, Context, Error, Function, Result};
 
 /// Functions by their SQL names, in any case.
+///
+/// ```
+/// use udfkit::{Kind, Registry};
+/// use udfkit::prelude::*;
+///
+/// /// Twice the number.
+/// #[udf(aliases = ["times_two"])]
+/// fn doubled(x: f64) -> f64 {
+///     x * 2.0
+/// }
+///
+/// let registry = Registry::linked()?;
+/// let info = registry.get("TIMES_TWO")?.info();
+/// assert_eq!((info.kind, &*info.summary()), (Kind::Scalar, "Twice the number."));
+/// assert_eq!(info.signatures[0].to_string(), "(x double) -> double");
+/// # Ok::<(), udfkit::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Registry {
     functions: BTreeMap<String, Arc<dyn Function>>,
@@ -108,6 +125,10 @@ impl Registry {
 }
 
 /// The candidate that `name` is most likely a slip for, if any is close.
+///
+/// ```
+/// assert_eq!(udfkit::nearest("lowr", ["upper", "lower"]), Some("lower"));
+/// ```
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let plain = |name: &str| {
         name.chars().take(100).filter(|&c| c != '_').collect::<String>().to_lowercase()

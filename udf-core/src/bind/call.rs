@@ -9,6 +9,27 @@ use crate::{Column, Context, Element, Result, SqlType, Zone};
 
 /// One call site: its argument types and constants, and the host's settings and files.
 /// `initialize`, `return_type`, `columns` and `argument_types` receive it.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// struct Explained(String);
+///
+/// #[udf]
+/// impl Explained {
+///     fn initialize(call: &Call) -> Result<Self> {
+///         let (unit, style) = (call.constant::<&str>(1)?, call.config("style").unwrap_or("plain"));
+///         Ok(Self(format!("{} {unit} as {}, {style}", call.given_types()[0], call.types()[0])))
+///     }
+///
+///     fn evaluate(&self, _amount: f64, _unit: &str) -> &str {
+///         &self.0
+///     }
+/// }
+///
+/// assert_sql!("SELECT explained(1, 'kg')", "int kg as double, plain");
+/// ```
 #[derive(Clone)]
 pub struct Call {
     pub(super) name: String,

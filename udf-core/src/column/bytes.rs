@@ -16,6 +16,10 @@ use crate::error::bail;
 use crate::{Error, Result, SqlType};
 
 /// The longest string or binary that [`Text::reserve`](crate::Text::reserve) allows: 256 MiB.
+///
+/// ```
+/// assert!(udfkit::Text::new().reserve(udfkit::MAX_VALUE_BYTES + 1).is_err());
+/// ```
 pub const MAX_VALUE_BYTES: usize = 256 << 20;
 
 /// The longest value that a view holds in itself.
@@ -27,6 +31,19 @@ const ASCII_NOT_ALL: u8 = 2;
 
 /// A borrowed string that knows the batch around it. It derefs to `str`; beyond that it learns
 /// whether it [is ASCII](Self::is_ascii) once for the whole batch, and is the fastest to copy.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn first_three(text: Str) -> Str {
+///     let end = if text.is_ascii() { Some(3) } else { text.char_indices().nth(3).map(|(at, _)| at) };
+///     text.slice(..end.unwrap_or(usize::MAX).min(text.len()))
+/// }
+///
+/// assert_sql!("SELECT first_three('hello'), first_three('héllo')", "hel  hél");
+/// ```
 #[derive(Clone, Copy)]
 pub struct Str<'a> {
     /// Starts with `len` bytes of UTF-8.

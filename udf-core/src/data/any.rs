@@ -13,10 +13,34 @@ use crate::{Column, Decimal, Result, SqlType};
 ///
 /// It compares and hashes as Hive does: NaN equals itself and is the greatest, `-0.0` equals `0.0`,
 /// and a nested NULL comes first.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn smaller<'a>(a: Any<'a>, b: Any<'a>) -> Any<'a> {
+///     a.min(b)
+/// }
+///
+/// assert_sql!("SELECT smaller(2, 2.5D), smaller(array('b'), array('a'))", r#"2.0  ["a"]"#);
+/// ```
 #[derive(Clone, Copy)]
 pub struct Any<'a, const N: usize = 0>(Place<'a>);
 
 /// A borrowed value that keeps its own type: an [`Any`] that belongs to no variable.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn spell(values: Variadic<AnyType>) -> String {
+///     values.iter().map(|value| format!("<{value}>")).collect()
+/// }
+///
+/// assert_sql!("SELECT spell(1, 2.5D, array(true))", "<1><2.5><[true]>");
+/// ```
 pub type AnyType<'a> = Any<'a, { usize::MAX }>;
 
 #[derive(Clone, Copy)]
@@ -26,6 +50,22 @@ enum Place<'a> {
 }
 
 /// What an [`Any`] holds.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn outline(value: Any) -> String {
+///     match value.view() {
+///         View::Array(items) => format!("{} items", items.iter().flatten().count()),
+///         View::Struct(fields) => format!("{} and {} more", fields.name(0), fields.len() - 1),
+///         _ => value.to_string(),
+///     }
+/// }
+///
+/// assert_sql!("SELECT outline(array(1, NULL, 3)), outline(struct(1, 2))", "2 items  col1 and 1 more");
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs, reason = "the variants are the SQL types")]
 pub enum View<'a> {
@@ -108,6 +148,8 @@ fn view_cell<'a>(column: &'a Column, row: usize) -> View<'a> {
 }
 
 /// An array's elements, or a map's keys or values, inside a [`View`].
+///
+/// [`View`] has an example.
 #[derive(Clone, Copy)]
 pub struct Items<'a>(pub(super) Run<'a>);
 
@@ -167,6 +209,8 @@ impl<'a> Items<'a> {
 }
 
 /// A struct's fields inside a [`View`]. It derefs to their values.
+///
+/// [`View`] has an example.
 #[derive(Clone, Copy, Debug)]
 pub struct Fields<'a>(pub(super) Items<'a>);
 

@@ -10,6 +10,19 @@ use crate::column::Tag;
 use crate::{Column, Result};
 
 /// A borrowed SQL array. `List<Option<T>>` sees NULL elements; with `List<T>`, a row that has one is skipped.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn share_of(items: List<&str>, wanted: &str) -> Option<f64> {
+///     let count = items.iter().filter(|item| *item == wanted).count();
+///     (!items.is_empty()).then(|| count as f64 / items.len() as f64)
+/// }
+///
+/// assert_sql!("SELECT share_of(array('a', 'b'), 'a')", "0.5");
+/// ```
 pub struct List<'a, T> {
     items: &'a Column,
     start: u32,
@@ -71,6 +84,8 @@ impl<'a, T: UdfType> List<'a, T> {
 }
 
 /// The elements of a [`List`].
+///
+/// [`List`] has an example.
 pub struct ListIter<'a, T: UdfType> {
     reader: T::Reader<'a>,
     rows: Range<usize>,
@@ -113,6 +128,18 @@ impl<T: UdfType> Clone for ListIter<'_, T> {
 }
 
 /// A borrowed SQL map, in its stored order.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn weight_of(weights: Map<&str, f64>, key: &str) -> Option<f64> {
+///     Some(weights.get(key)? / weights.values().sum::<f64>())
+/// }
+///
+/// assert_sql!("SELECT weight_of(map('a', 1, 'b', 3), 'b')", "0.75");
+/// ```
 pub struct Map<'a, K, V> {
     keys: List<'a, K>,
     values: List<'a, V>,
@@ -255,6 +282,18 @@ impl<K: UdfType, V: UdfType> UdfType for Map<'_, K, V> {
 }
 
 /// An array result, written straight from an iterator.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn segments(path: &str) -> ListOf<impl Iterator<Item = &str>> {
+///     ListOf(path.split('/'))
+/// }
+///
+/// assert_sql!("SELECT segments('a/b')", r#"["a","b"]"#);
+/// ```
 pub struct ListOf<I>(pub I);
 
 impl<I: IntoIterator<Item: Ret>> Ret for ListOf<I> {
@@ -276,6 +315,18 @@ impl<I: IntoIterator<Item: Ret>> Ret for ListOf<I> {
 
 /// A map result, written straight from an iterator of pairs. A NULL key is an error. Of repeated
 /// keys the last value wins, in the first one's place.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn parameters(query: &str) -> MapOf<impl Iterator<Item = (&str, &str)>> {
+///     MapOf(query.split('&').filter_map(|pair| pair.split_once('=')))
+/// }
+///
+/// assert_sql!("SELECT parameters('a=1&b=2&a=3')", r#"{"a":"3","b":"2"}"#);
+/// ```
 pub struct MapOf<I>(pub I);
 
 impl<K: Ret, V: Ret, I: IntoIterator<Item = (K, V)>> Ret for MapOf<I> {

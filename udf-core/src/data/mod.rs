@@ -29,6 +29,21 @@ use crate::{Column, Result};
 
 /// A Rust type that stands for a SQL type: as an argument, a result, or an aggregate's state.
 /// Derive it for your own structs and enums.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[derive(UdfType)]
+/// struct Interval { low: f64, high: f64 }
+///
+/// #[udf]
+/// fn widened(interval: Interval, by: f64) -> Interval {
+///     Interval { low: interval.low - by, high: interval.high + by }
+/// }
+///
+/// assert_sql!("SELECT widened(named_struct('high', 3, 'low', 2), 1)", r#"{"low":1.0,"high":4.0}"#);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no SQL type",
     label = "not a SQL type",
@@ -104,11 +119,40 @@ pub trait UdfType: Sized {
 }
 
 /// The bound for a generic body that reads `T`s out of a `List<'a, T>` or a `Variadic<'a, T>`.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf(T = [i32, &str])]
+/// fn top<'a, T: Element<'a> + Ord>(items: List<'a, T>) -> Option<T> {
+///     items.iter().max()
+/// }
+///
+/// assert_sql!("SELECT top(array(1, 2)), top(array('b', 'a'))", "2  b");
+/// ```
 pub trait Element<'a>: UdfType<At<'a> = Self> {}
 
 impl<'a, T: UdfType<At<'a> = T>> Element<'a> for T {}
 
 /// A [`UdfType`] that borrows nothing: the bound for a generic state.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[derive(Default, UdfType)]
+/// struct Peak<T>(Option<T>);
+///
+/// #[udaf(T = [i64, String])]
+/// impl<T: Owned + Ord> Peak<T> {
+///     fn iterate(&mut self, x: T) { self.0 = self.0.take().max(Some(x)) }
+///     fn merge(&mut self, other: Self) { self.0 = self.0.take().max(other.0) }
+///     fn terminate(&self) -> Option<&T> { self.0.as_ref() }
+/// }
+///
+/// assert_sql!("SELECT peak(1), peak('a')", "1  a");
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an owned SQL type",
     note = "use an owned type such as String, Vec<T> or Value, or add #[derive(UdfType)]"
@@ -119,6 +163,18 @@ impl<T: for<'a> UdfType<At<'a> = T> + Send + 'static> Owned for T {}
 
 /// What a function may return: any [`UdfType`], a reference to one, [`ListOf`], [`MapOf`],
 /// [`StructOf`], or an `Option` or `Result` of these.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn digits(text: &str) -> impl udfkit::Ret {
+///     ListOf(text.chars().map(|digit| Some(digit.to_digit(10)? as i32)))
+/// }
+///
+/// assert_sql!("SELECT digits('1x')", "[1,null]");
+/// ```
 pub trait Ret: Sized {
     /// How a fixed-width result is held; `u8` for the others.
     #[doc(hidden)]

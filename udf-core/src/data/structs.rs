@@ -8,6 +8,18 @@ use crate::{Column, Result};
 
 /// A struct result, or a table function's row, from an iterator of its fields. `return_type` or
 /// `columns` gives their names and types.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf(return_type = "struct<day:string,time:string>")]
+/// fn halves(text: &str) -> StructOf<impl Iterator<Item = &str>> {
+///     StructOf(text.splitn(2, ' '))
+/// }
+///
+/// assert_sql!("SELECT halves('Monday noon').time", "noon");
+/// ```
 pub struct StructOf<I>(pub I);
 
 impl<I: IntoIterator<Item: Ret>> Ret for StructOf<I> {

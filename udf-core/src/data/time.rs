@@ -11,6 +11,18 @@ use crate::panic::raise;
 use crate::{Column, Error, Result, Zone};
 
 /// A date as its days since 1970-01-01. Unlike a `NaiveDate` it costs nothing to read or write.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn week_later(day: Days) -> Days {
+///     Days(day.0 + 7)
+/// }
+///
+/// assert_sql!("SELECT week_later(DATE '2024-02-25')", "2024-03-03");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Days(pub i32);
 
@@ -38,6 +50,18 @@ impl From<Days> for NaiveDate {
 
 /// A timestamp as wall-clock seconds since 1970 and nanoseconds. Unlike a `NaiveDateTime` it costs
 /// nothing to read or write.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn whole_minute(time: Moment) -> Option<Moment> {
+///     Moment::new(time.seconds().div_euclid(60) * 60, 0)
+/// }
+///
+/// assert_sql!("SELECT whole_minute(TIMESTAMP '2024-01-01 10:20:30.4')", "2024-01-01 10:20:00");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Moment(i128);
 

@@ -17,6 +17,22 @@ use crate::{Column, Decimal, Result};
 /// As a result or a state it has the type of the function's [`Any`], or else of its first `Value`
 /// argument, unless `return_type` says otherwise; that is checked as it is written. It compares and
 /// hashes as [`Any`] does.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn blank_to_null(value: Value) -> Option<Value> {
+///     match &value {
+///         Value::String(text) if text.is_empty() => None,
+///         Value::Array(items) if items.is_empty() => None,
+///         _ => Some(value),
+///     }
+/// }
+///
+/// assert_sql!("SELECT blank_to_null(''), blank_to_null(array(1))", "NULL  [1]");
+/// ```
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "the variants are the SQL types")]
 pub enum Value {

@@ -26,11 +26,36 @@ pub trait Writer {
 
 /// This row's string result, written in place: take it as a last parameter `out: &mut Text`.
 /// What was written is dropped if the function returns `None` or `Err`. It derefs to the text so far.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn order_code(region: &str, id: i64, out: &mut Text) -> std::fmt::Result {
+///     out.push_str(region);
+///     write!(out, "-{id:04}")
+/// }
+///
+/// assert_sql!("SELECT order_code('EU', 7)", "EU-0007");
+/// ```
 // A writer is a whole column, so that swapping one for another leaves both consistent.
 #[repr(transparent)]
 pub struct Text(Column);
 
 /// This row's binary result, written in place: as [`Text`], with `out: &mut Bytes`.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn big_endian(x: i16, out: &mut Bytes) {
+///     out.extend_from_slice(&x.to_be_bytes());
+/// }
+///
+/// assert_sql!("SELECT hex(big_endian(258S))", "0102");
+/// ```
 #[repr(transparent)]
 pub struct Bytes(Column);
 

@@ -7,6 +7,18 @@ use crate::driver::Args;
 use crate::{Owned, Result};
 
 /// An argument that the host computes only when [`get`](Self::get) asks, as Hive's `DeferredObject`.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn or_if_empty(text: String, fallback: Lazy<String>) -> Result<Option<String>> {
+///     if text.is_empty() { fallback.get() } else { Ok(Some(text)) }
+/// }
+///
+/// assert_sql!("SELECT or_if_empty('a', upper('b')), or_if_empty('', upper('b'))", "a  B");
+/// ```
 pub struct Lazy<'a, T> {
     args: &'a Args<'a>,
     index: usize,

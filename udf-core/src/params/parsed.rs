@@ -21,9 +21,42 @@ const CACHED_BYTES: usize = 16 << 20;
 /// does not parse fails the row.
 ///
 /// `Parsed<T, [u8]>` takes binary instead, for any `T` that is [`FromBytes`].
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn is_at_most(x: i64, limit: Parsed<i64>) -> bool {
+///     x <= *limit
+/// }
+///
+/// assert_sql!("SELECT is_at_most(1, '2')", true);
+/// assert_sql!("SELECT is_at_most(1, 'two')", "error: argument 2: invalid digit");
+/// ```
 pub struct Parsed<T, From: ?Sized = str>(Arc<T>, PhantomData<From>);
 
 /// A type that `Parsed<T, [u8]>` can read from a binary argument. Every `TryFrom<&[u8]>` is one.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// struct Bitmap(Vec<bool>);
+///
+/// impl udfkit::FromBytes for Bitmap {
+///     fn from_bytes(bytes: &[u8]) -> Result<Self> {
+///         Ok(Self(bytes.iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 == 1)).collect()))
+///     }
+/// }
+///
+/// #[udf]
+/// fn has_bit(bitmap: Parsed<Bitmap, [u8]>, bit: i32) -> Option<bool> {
+///     bitmap.0.get(usize::try_from(bit).ok()?).copied()
+/// }
+///
+/// assert_sql!("SELECT has_bit(unhex('02'), 1)", true);
+/// ```
 pub trait FromBytes: Sized {
     /// Reads the value.
     fn from_bytes(bytes: &[u8]) -> Result<Self>;

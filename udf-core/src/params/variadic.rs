@@ -10,6 +10,18 @@ use crate::driver::Args;
 
 /// A last parameter that takes any number of arguments, none included. Use `Variadic<Option<T>>` to
 /// see NULLs, and `Variadic<Value>` or `Variadic<AnyType>` where the types differ.
+///
+/// ```
+/// use udfkit::prelude::*;
+/// # use udfkit_eval::assert_sql;
+///
+/// #[udf]
+/// fn count_nulls(values: Variadic<Option<AnyType>>) -> i32 {
+///     values.iter().filter(Option::is_none).count() as i32
+/// }
+///
+/// assert_sql!("SELECT count_nulls(1, NULL, 'a'), count_nulls()", "1  0");
+/// ```
 pub struct Variadic<'a, T> {
     args: &'a Args<'a>,
     first: usize,
