@@ -182,7 +182,8 @@ impl Column {
         rows: usize,
         nulls: Option<NullBuffer>,
     ) -> Result<ArrayRef> {
-        let mut offsets = || OffsetBuffer::new(self.slots.take().into());
+        // SAFETY: a column's offsets start at 0 and never fall.
+        let mut offsets = || unsafe { OffsetBuffer::new_unchecked(self.slots.take().into()) };
         Ok(match layout {
             DataType::List(item) => {
                 Arc::new(ListArray::try_new(item.clone(), offsets(), children.remove(0), nulls)?)

@@ -223,9 +223,44 @@ impl Column {
         match unit {
             TimeUnit::Second => load::<1>(self, ticks),
             TimeUnit::Millisecond => load::<1_000>(self, ticks),
-            TimeUnit::Microsecond => load::<1_000_000>(self, ticks),
-            TimeUnit::Nanosecond => load::<1_000_000_000>(self, ticks),
+            TimeUnit::Microsecond => self.load_fine_timestamps::<1_000_000>(ticks),
+            TimeUnit::Nanosecond => self.load_fine_timestamps::<1_000_000_000>(ticks),
         }
+    }
+
+    /// Neither a 64-bit division nor an `i128` vectorises. So the seconds are estimated in a
+    /// double and then corrected, and a moment's two halves are written apart.
+    fn load_fine_timestamps<const PER_SECOND: i64>(&mut self, ticks: &[i64]) {
+        /// Added to a smaller number, it leaves that number, rounded, in the double's low bits.
+        const SHIFTER: f64 = (3_u64 << 51) as f64;
+        const SHIFTER_BITS: i64 = SHIFTER.to_bits().cast_signed();
+        Cpu::best().run(
+            ticks,
+            &mut self.slots,
+            #[inline(always)]
+            |ticks, slots| {
+                slots.extend_from_iter(ticks.iter().map(
+                    #[inline(always)]
+                    |&ticks| {
+                        let coarse = f64::from_bits((SHIFTER_BITS + (ticks >> 13)).cast_unsigned())
+                            - SHIFTER;
+                        let shifted = coarse * (8192.0 / PER_SECOND as f64) + SHIFTER;
+                        let nearest = shifted.to_bits().cast_signed() - SHIFTER_BITS;
+                        let rest = ticks.wrapping_sub(nearest.wrapping_mul(PER_SECOND));
+                        let (seconds, rest) = if rest < 0 {
+                            (nearest - 1, rest + PER_SECOND)
+                        } else {
+                            (nearest, rest)
+                        };
+                        let (low, high) = (
+                            (seconds << 32) | (rest * (1_000_000_000 / PER_SECOND)),
+                            seconds >> 32,
+                        );
+                        if cfg!(target_endian = "little") { [low, high] } else { [high, low] }
+                    },
+                ));
+            },
+        );
     }
 
     fn shift_to_zone(&mut self, context: &Context) -> Result<()> {

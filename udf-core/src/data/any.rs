@@ -263,7 +263,7 @@ impl<const N: usize> UdfType for Any<'_, N> {
     }
 }
 
-returnable!([const N: usize] Any<'_, N>);
+returnable!([const N: usize] Any<'_, N>, const IS_SLICE: bool = true;);
 
 /// Hive's text of the value.
 impl<const N: usize> fmt::Display for Any<'_, N> {

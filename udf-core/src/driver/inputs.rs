@@ -1,6 +1,7 @@
 //! A kernel's arguments: converted, and narrowed to the rows on which the function is called.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::sync::Arc;
 
@@ -150,6 +151,14 @@ impl<'a> Args<'a> {
         (0..self.len())
             .filter(|&index| !self.inputs.slots[index].is_deferred)
             .map(|index| self.column(index))
+    }
+
+    /// The same columns side by side: the batch's own, unless one is a constant or was converted.
+    pub(super) fn column_slice(&self) -> Cow<'a, [Column]> {
+        if self.inputs.slots.iter().all(|slot| slot.own.is_empty() && !slot.is_deferred) {
+            return Cow::Borrowed(&self.batch.columns[..self.len()]);
+        }
+        self.columns().map(|(column, _)| column.clone()).collect()
     }
 
     /// The columns, if a loop can run over them just as they are.

@@ -231,34 +231,43 @@ pub fn iterate<'a, S: 'static, P: Params<'a>, E: Ends>(
                 },
             )
         }
-        Groups::One(group) => iterate_rows::<S, P, E>(
-            &mut states[group..=group],
-            |_| 0,
-            args,
-            rows,
-            current,
-            function,
-        ),
+        Groups::One(group) => {
+            let rows = || (P::sources(args, 0), rows.iter().map(|row| (row, 0)));
+            iterate_rows::<S, P, E, _>(&mut states[group..=group], rows, current, function)
+        }
+        // With every row present, there is no bitmap to walk and no row's bound to check.
+        Groups::Each(groups) if let Some(columns) = args.plain_columns(rows) => {
+            let groups = &groups[..rows.batch_len()];
+            let rows = || {
+                let sources = if P::VECTORISES {
+                    P::lanes(&columns, groups.len())
+                } else {
+                    P::sources(args, 0)
+                };
+                (sources, (0..groups.len()).map(|row| (row, groups[row])))
+            };
+            iterate_rows::<S, P, E, _>(states, rows, current, function)
+        }
         Groups::Each(groups) => {
-            iterate_rows::<S, P, E>(states, |row| groups[row], args, rows, current, function)
+            let rows = || (P::sources(args, 0), rows.iter().map(|row| (row, groups[row])));
+            iterate_rows::<S, P, E, _>(states, rows, current, function)
         }
     }
 }
 
+/// `start` gives the sources, and each row with its group. It runs here so that the loop sees their bounds.
 #[inline(never)]
-fn iterate_rows<'a, S: 'static, P: Params<'a>, E: Ends>(
+fn iterate_rows<'a, S: 'static, P: Params<'a>, E: Ends, R: Iterator<Item = (usize, usize)>>(
     states: &mut [S],
-    group_of: impl Fn(usize) -> usize,
-    args: &'a Args<'a>,
-    rows: &RowSet,
+    start: impl FnOnce() -> (P::Sources, R),
     current: &mut usize,
     function: impl Fn(&'a mut S, P::Values) -> E::Given,
 ) -> Result<()> {
-    let sources = P::sources(args, 0);
-    for row in rows.iter() {
+    let (sources, rows) = start();
+    for (row, group) in rows {
         *current = row;
         // SAFETY: `check` uses the result up.
-        let state = unsafe { lend(&mut states[group_of(row)], &function) };
+        let state = unsafe { lend(&mut states[group], &function) };
         E::check(function(state, P::fetch(sources, row)?))?;
     }
     Ok(())

@@ -131,7 +131,7 @@ fn run_batch(
     live: &RowSet,
     out: &mut Column,
 ) -> Result<bool> {
-    let columns: Vec<Column> = args.columns().map(|(column, _)| column.clone()).collect();
+    let columns = args.column_slice();
     // A batch of nothing but constants would come back as one row.
     let varies = columns.is_empty() || columns.iter().any(|column| column.len() == rows);
     let Some(evaluate_batch) =
@@ -143,7 +143,7 @@ fn run_batch(
         return Ok(false);
     };
     let (given, wanted) = (result.sql_type(), site.call.result_type());
-    if result.len() != rows || given.to_arrow() != wanted.to_arrow() {
+    if result.len() != rows || (given != wanted && given.to_arrow() != wanted.to_arrow()) {
         bail!(
             "`evaluate_batch` gave {} rows of {given}, not {rows} rows of {wanted}",
             result.len()

@@ -121,3 +121,27 @@ fn a_timestamp_that_a_unit_cannot_hold_is_an_error() {
         );
     }
 }
+
+#[test]
+fn fine_timestamps_split_exactly_over_their_whole_range() {
+    for (unit, per_second) in
+        [(TimeUnit::Microsecond, 1_000_000), (TimeUnit::Nanosecond, 1_000_000_000)]
+    {
+        let powers = (0..63).flat_map(|bit| [1_i64 << bit, -(1 << bit)]);
+        let near_seconds = powers.map(|ticks| ticks / per_second * per_second).flat_map(|whole| {
+            [-1, 0, 1, per_second / 2 - 1, per_second / 2].map(|offset| whole + offset)
+        });
+        let ticks: Vec<i64> = near_seconds.chain([i64::MIN, i64::MAX]).collect();
+        let array = Int64Array::from(ticks.clone()).into_data().into_builder();
+        let array = make_array(array.data_type(DataType::Timestamp(unit, None)).build().unwrap());
+        let mut column = Column::new(&SqlType::Timestamp);
+        column.load(&array, &Context::default()).unwrap();
+        for (moment, ticks) in column.iter::<Moment>().flatten().zip(ticks) {
+            let nanos = ticks.rem_euclid(per_second) * (1_000_000_000 / per_second);
+            assert_eq!(
+                (moment.seconds(), i64::from(moment.nanos())),
+                (ticks.div_euclid(per_second), nanos)
+            );
+        }
+    }
+}
