@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 use datafusion::arrow::array::ArrayRef;
 use datafusion::arrow::compute::{CastOptions, cast_with_options};
 use datafusion::arrow::datatypes::{DataType, Field, FieldRef, TimeUnit};
-use udfkit_core::{Argument, ArrowScalar, Bound, Column, Context, Datum, Error, Result, SqlType};
+use udfkit_core::{
+    Argument, ArrowScalar, Bound, Column, Context, Datum, Error, Kernels, Result, SqlType,
+};
 
 use crate::site::{Site, Written};
 
@@ -36,7 +38,10 @@ impl Binding {
     }
 
     fn attempt(site: &Site, given: &[DataType], narrows: bool) -> Result<Self> {
-        let (name, context) = (&site.entry.name, site.context.clone());
+        let name = &site.entry.name;
+        // A result keeps its arguments' layout, so that a column that is passed on is not converted.
+        let string_views = given.contains(&DataType::Utf8View);
+        let context = Arc::new(Context { string_views, ..Context::clone(&site.context) });
         let unknown = vec![Written::default(); given.len()];
         let described = given.iter().zip(site.written.as_ref().unwrap_or(&unknown));
         let (arguments, inputs): (Vec<_>, Vec<_>) = described
@@ -44,10 +49,15 @@ impl Binding {
             .collect::<Result<_>>()
             .map_err(|error| error.context(name))?;
         let bound = site.entry.function.bind(&arguments, &context)?;
-        let result = if bound.plan.string_views {
-            DataType::Utf8View
-        } else {
-            bound.plan.result_type.to_arrow_with(&DataType::Timestamp(time_unit(given), None))
+        let timestamp = DataType::Timestamp(time_unit(given), None);
+        let result = match bound.plan.result_type.to_arrow_with(&timestamp) {
+            DataType::Utf8 if bound.plan.string_views => DataType::Utf8View,
+            DataType::Struct(fields)
+                if string_views && matches!(bound.kernels, Kernels::Scalar(_)) =>
+            {
+                DataType::Struct(fields.iter().map(with_views).collect())
+            }
+            other => other,
         };
         let result = Arc::new(Field::new(name, result, true));
         let (given, idle) = (given.to_vec(), Mutex::default());
@@ -93,6 +103,13 @@ fn describe(
         value = narrow(&value, narrowed)?;
     }
     Ok((Argument::constant(Column::from_arrow(&value, &ty, context)?), Input::Constant(value)))
+}
+
+fn with_views(field: &FieldRef) -> FieldRef {
+    match field.data_type() {
+        DataType::Utf8 => Arc::new(field.as_ref().clone().with_data_type(DataType::Utf8View)),
+        _ => field.clone(),
+    }
 }
 
 fn with_ints(ty: &DataType) -> DataType {

@@ -1,7 +1,6 @@
 //! Gives each call in a query its own [`Site`].
 
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
 use datafusion::common::{DFSchema, ScalarValue};
@@ -17,12 +16,11 @@ use datafusion::logical_expr::{
 use datafusion::optimizer::AnalyzerRule;
 use datafusion::optimizer::analyzer::type_coercion::TypeCoercion;
 use datafusion::prelude::SessionContext;
-use udfkit_core::Context;
 
 use crate::aggregate::Aggregate;
 use crate::scalar::Scalar;
-use crate::settings;
-use crate::site::{Site, Written};
+use crate::settings::Query;
+use crate::site::Site;
 
 /// A call of a registered scalar function or aggregate, for the DataFrame API.
 ///
@@ -33,8 +31,7 @@ pub fn call(ctx: &SessionContext, name: &str, arguments: Vec<Expr>) -> Result<Ex
         Ok(aggregate) => aggregate.call(arguments),
         Err(_) => ctx.udf(name)?.call(arguments),
     };
-    let context = settings::context(ctx.state_ref().read().config_options());
-    place(&mut call, Some(&context.into()));
+    place(&mut call, Some(&Query::starting_now(ctx.state().config_options())));
     Ok(call)
 }
 
@@ -47,15 +44,15 @@ pub(crate) fn aggregate_site(function: &AggregateUDF) -> Option<&Site> {
 }
 
 /// Gives `expr` a new site if it calls one of our functions, and says whether it does.
-fn place(expr: &mut Expr, context: Option<&Arc<Context>>) -> bool {
+fn place(expr: &mut Expr, query: Option<&Query>) -> bool {
     match expr {
-        Expr::ScalarFunction(call) => place_scalar(&mut call.func, &call.args, context),
+        Expr::ScalarFunction(call) => place_scalar(&mut call.func, &call.args, query),
         Expr::AggregateFunction(call) => {
-            place_aggregate(&mut call.func, &mut call.params.args, context)
+            place_aggregate(&mut call.func, &mut call.params.args, query)
         }
         Expr::WindowFunction(call) => match &mut call.fun {
             WindowFunctionDefinition::AggregateUDF(function) => {
-                place_aggregate(function, &mut call.params.args, context)
+                place_aggregate(function, &mut call.params.args, query)
             }
             WindowFunctionDefinition::WindowUDF(_) => false,
         },
@@ -63,14 +60,9 @@ fn place(expr: &mut Expr, context: Option<&Arc<Context>>) -> bool {
     }
 }
 
-fn place_scalar(
-    function: &mut Arc<ScalarUDF>,
-    arguments: &[Expr],
-    context: Option<&Arc<Context>>,
-) -> bool {
+fn place_scalar(function: &mut Arc<ScalarUDF>, arguments: &[Expr], query: Option<&Query>) -> bool {
     let Some(site) = scalar_site(function) else { return false };
-    let written = arguments.iter().map(Written::of).collect();
-    let site = site.with(Some(written), context.unwrap_or(&site.context));
+    let site = site.called_with(arguments, query);
     *function = Arc::new(Scalar { site }.into());
     true
 }
@@ -78,18 +70,18 @@ fn place_scalar(
 fn place_aggregate(
     function: &mut Arc<AggregateUDF>,
     arguments: &mut Vec<Expr>,
-    context: Option<&Arc<Context>>,
+    query: Option<&Query>,
 ) -> bool {
     let Some(site) = aggregate_site(function) else { return false };
-    let mut written: Vec<_> = arguments.iter().map(Written::of).collect();
-    if arguments.is_empty() || site.written.as_ref().is_some_and(Vec::is_empty) {
+    let is_nullary = arguments.is_empty() || site.written.as_ref().is_some_and(Vec::is_empty);
+    let mut site = site.called_with(if is_nullary { &[] } else { arguments }, query);
+    if is_nullary {
         // DataFusion counts rows by the first argument, which the function then does not see.
-        (*arguments, written) = (vec![lit(true)], Vec::new());
-    } else if let [only] = &mut written[..] {
+        *arguments = vec![lit(true)];
+    } else if let Some([only]) = site.written.as_deref_mut() {
         // The optimizer may turn `sum(1)` into a sum of sums, with the same function.
         only.constant = None;
     }
-    let site = site.with(Some(written), context.unwrap_or(&site.context));
     *function = Arc::new(Aggregate { site }.into());
     true
 }
@@ -187,23 +179,15 @@ impl ExprPlanner for HiveSyntax {
 #[derive(Debug)]
 pub(crate) struct QueryCalls;
 
-/// The context of a query that starts now.
-pub(crate) fn query_context(options: &ConfigOptions) -> Arc<Context> {
-    let mut context = settings::context(options);
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    context.config.insert("udfkit.query.start".into(), now.as_millis().to_string());
-    Arc::new(context)
-}
-
 impl AnalyzerRule for QueryCalls {
     fn name(&self) -> &str {
         "udfkit_calls"
     }
 
     fn analyze(&self, plan: LogicalPlan, options: &ConfigOptions) -> Result<LogicalPlan> {
-        let context = query_context(options);
+        let query = Query::starting_now(options);
         let place = |mut expr| {
-            let is_ours = place(&mut expr, Some(&context));
+            let is_ours = place(&mut expr, Some(&query));
             Ok(Transformed::new_transformed(expr, is_ours))
         };
         let placed = plan.transform_up_with_subqueries(|plan| {

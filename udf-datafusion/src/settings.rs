@@ -2,6 +2,8 @@
 
 use std::any::Any;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use datafusion::config::{ConfigEntry, ConfigExtension, ConfigOptions, ExtensionOptions};
 use datafusion::error::Result;
@@ -63,5 +65,20 @@ pub(crate) fn context(options: &ConfigOptions) -> Context {
     if let Some(zone) = &options.execution.time_zone {
         context.config.entry("hive.local.time.zone".into()).or_insert(zone.as_str().to_owned());
     }
-    Context { string_views: true, ..context }
+    context
+}
+
+/// The settings of one run of a query.
+pub(crate) struct Query {
+    pub context: Arc<Context>,
+    pub options: Arc<ConfigOptions>,
+}
+
+impl Query {
+    pub fn starting_now(options: &ConfigOptions) -> Self {
+        let mut context = context(options);
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        context.config.insert("udfkit.query.start".into(), now.as_millis().to_string());
+        Self { context: Arc::new(context), options: Arc::new(options.clone()) }
+    }
 }

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use datafusion::arrow::datatypes::{DataType, FieldRef};
 use datafusion::common::tree_node::TreeNode;
 use datafusion::common::{DFSchema, ScalarValue};
+use datafusion::config::ConfigOptions;
 use datafusion::error::Result;
 use datafusion::logical_expr::simplify::SimplifyContext;
 use datafusion::logical_expr::{DocSection, Documentation, Expr, Signature, Volatility};
@@ -19,6 +20,7 @@ use udfkit_core::{Context, Function};
 
 use crate::binding::Binding;
 use crate::plan_error;
+use crate::settings::Query;
 
 /// A function under one of its names.
 pub(crate) struct Entry {
@@ -37,11 +39,11 @@ pub(crate) struct Written {
 }
 
 impl Written {
-    pub fn of(argument: &Expr) -> Self {
+    fn of(argument: &Expr, options: Option<&Arc<ConfigOptions>>) -> Self {
         let is_whole = |expr: &Expr| Ok(matches!(expr, Expr::Literal(ScalarValue::Int64(_), _)));
         let is_literal = matches!(argument, Expr::Literal(..));
         let has_whole_literal = !is_literal && argument.exists(is_whole).unwrap_or(false);
-        Self { constant: fold(argument), has_whole_literal }
+        Self { constant: fold(argument, options.cloned().unwrap_or_default()), has_whole_literal }
     }
 
     pub fn value(constant: Option<&ScalarValue>) -> Self {
@@ -50,11 +52,12 @@ impl Written {
 }
 
 /// The value of a constant expression. One that fails is left to fail when a row needs it.
-fn fold(expr: &Expr) -> Option<ScalarValue> {
+fn fold(expr: &Expr, options: Arc<ConfigOptions>) -> Option<ScalarValue> {
     if expr.any_column_refs() {
         return None;
     }
-    let simplifier = ExprSimplifier::new(SimplifyContext::default());
+    let simplifier =
+        ExprSimplifier::new(SimplifyContext::builder().with_config_options(options).build());
     let coerced = simplifier.coerce(expr.clone().unalias_nested().data, &DFSchema::empty()).ok()?;
     simplifier.simplify(coerced).ok()?.as_literal().cloned()
 }
@@ -86,6 +89,13 @@ impl Site {
     pub fn with(&self, written: Option<Vec<Written>>, context: &Arc<Context>) -> Self {
         let (entry, context) = (self.entry.clone(), context.clone());
         Self { entry, context, written, latest: Mutex::default() }
+    }
+
+    /// A call with these arguments. Until its query is known, it keeps this site's settings.
+    pub fn called_with(&self, arguments: &[Expr], query: Option<&Query>) -> Self {
+        let written = |argument| Written::of(argument, query.map(|query| &query.options));
+        let context = query.map_or(&self.context, |query| &query.context);
+        self.with(Some(arguments.iter().map(written).collect()), context)
     }
 
     /// The call, bound to arguments of these types.

@@ -159,5 +159,7 @@ pub fn batch(variant: Variant, rows: usize, seed: u64) -> RecordBatch {
         ("width64", width),
         ("bucket", source.integers(0..GROUPS as i64)),
     ]);
-    RecordBatch::try_from_iter(columns).unwrap()
+    // As in most Parquet files, a column may hold NULLs even where it has none.
+    let columns = columns.into_iter().map(|(name, array)| (name, array, true));
+    RecordBatch::try_from_iter_with_nullable(columns).unwrap()
 }

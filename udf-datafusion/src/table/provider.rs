@@ -20,8 +20,8 @@ use datafusion::prelude::ident;
 
 use super::View;
 use super::exec::{Expand, ExpandExec, Source};
-use crate::planner::query_context;
-use crate::site::{Site, Written};
+use crate::settings::Query;
+use crate::site::Site;
 
 #[derive(Debug)]
 pub(super) struct Expansion {
@@ -45,8 +45,7 @@ impl Expansion {
         view: View,
         options: &ConfigOptions,
     ) -> Result<Self> {
-        let written = view.arguments.iter().map(Written::of).collect();
-        let site = function.with(Some(written), &query_context(options));
+        let site = function.called_with(&view.arguments, Some(&Query::starting_now(options)));
         let mut columns = input.schema().columns();
         let outer_count = columns.len();
         let outer = columns.iter().map(|c| Expr::Column(c.clone()).alias(c.flat_name()));
@@ -132,8 +131,10 @@ impl TableProvider for Expansion {
         filters: &[Expr],
         _limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let site =
-            self.site.with(self.site.written.clone(), &query_context(session.config_options()));
+        let site = self.site.with(
+            self.site.written.clone(),
+            &Query::starting_now(session.config_options()).context,
+        );
         let fields = self.input.schema().fields();
         let binding = site.bind(&fields[self.outer_count..])?;
 

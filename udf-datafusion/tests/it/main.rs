@@ -2,6 +2,7 @@
 
 mod aggregates;
 mod conformance;
+mod loaded;
 mod parquet;
 mod registering;
 mod scalars;
