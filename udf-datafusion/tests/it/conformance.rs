@@ -21,16 +21,22 @@ fn is_call(case: &Case) -> bool {
         && !OTHER.is_match(&case.sql)
 }
 
-/// Spells Hive's typed numbers, escapes and type names as DataFusion does.
+/// Spells Hive's typed numbers, strings and type names as DataFusion does.
 fn respell(sql: &str) -> String {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        let quoted = r#""(?<quoted>(?:\\.|[^"\\])*)""#;
         let number = r"(?<number>-?\b\d+\.?\d*(?:E-?\d+)?)(?<suffix>BD|[YSLD])?\b";
-        Regex::new(&format!(r"(?i)(?<text>'(?:\\.|[^'\\])*')|{number}|(?<binary>as binary)"))
-            .unwrap()
+        Regex::new(&format!(
+            r"(?i)(?<text>'(?:\\.|[^'\\])*')|{quoted}|{number}|(?<binary>as binary)"
+        ))
+        .unwrap()
     });
     let respelled = TOKEN.replace_all(sql, |token: &Captures| {
         if let Some(text) = token.name("text").map(|text| text.as_str()) {
             return format!("{}{text}", if text.contains('\\') { "E" } else { "" });
+        }
+        if let Some(text) = token.name("quoted") {
+            return format!("E'{}'", text.as_str().replace('\'', r"\'"));
         }
         let Some(number) = token.name("number").map(|number| number.as_str()) else {
             return "as bytea".to_owned();
@@ -66,14 +72,14 @@ async fn function_calls_give_hives_answers_on_constants_and_on_columns() {
     let ask = async |case: &Case| answer(&ctx, &case.sql).await.unwrap_or_else(Answer::failure);
     let mut wrong = Vec::new();
     for case in &calls {
-        match (case.mismatch(&ask(case).await), DIFFERENCES.lines().any(|line| line == case.sql)) {
+        let mut mismatch = case.mismatch(&ask(case).await);
+        if let (None, Some(case)) = (&mismatch, case.through_columns()) {
+            mismatch = case.mismatch(&ask(&case).await);
+        }
+        match (mismatch, DIFFERENCES.lines().any(|line| line == case.sql)) {
             (Some(mismatch), false) => wrong.push(mismatch),
             (None, true) => wrong.push(format!("{}\n  is listed, but does not differ", case.sql)),
-            (Some(_), true) => {}
-            (None, false) => {
-                let Some(case) = case.through_columns() else { continue };
-                wrong.extend(case.mismatch(&ask(&case).await));
-            }
+            _ => {}
         }
     }
     assert!(calls.len() > 700, "only {} cases are calls", calls.len());
