@@ -87,6 +87,9 @@ trait Cursor {
 
     fn table_name(&mut self) -> Parsed<String>;
 
+    /// Whether the next token is a word that starts no clause.
+    fn sees_name(&self) -> bool;
+
     /// A name with or without AS, if one comes next.
     fn alias(&mut self) -> Parsed<Option<String>>;
 
@@ -142,11 +145,14 @@ impl Cursor for Parser<'_> {
         }
     }
 
+    fn sees_name(&self) -> bool {
+        let clauses = ["LIMIT", "SORT BY", "CLUSTER BY", "DISTRIBUTE BY", "ROW FORMAT"];
+        matches!(&self.peek_token_ref().token, Token::Word(word) if !dialect::reserved(word))
+            && !clauses.iter().any(|clause| self.sees(clause))
+    }
+
     fn alias(&mut self) -> Parsed<Option<String>> {
-        let clauses = ["LIMIT", "SORT BY", "CLUSTER BY", "DISTRIBUTE BY"];
-        let bare = matches!(&self.peek_token_ref().token, Token::Word(w) if !dialect::reserved(w))
-            && !clauses.iter().any(|clause| self.sees(clause));
-        (bare || self.parse_keyword(Keyword::AS)).then(|| self.name()).transpose()
+        (self.sees_name() || self.parse_keyword(Keyword::AS)).then(|| self.name()).transpose()
     }
 
     fn string(&mut self) -> Parsed<String> {

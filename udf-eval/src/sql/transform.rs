@@ -41,10 +41,7 @@ pub(super) fn parse(parser: &mut Parser) -> Parsed<(Vec<Item>, Transform)> {
 fn columns(parser: &mut Parser) -> Parsed<Vec<(String, SqlType)>> {
     parser.parse_comma_separated(|parser| {
         let name = parser.name()?;
-        let is_typed =
-            matches!(&parser.peek_token_ref().token, Token::Word(word) if !dialect::reserved(word));
-        let is_typed = is_typed && !parser.sees("ROW FORMAT");
-        Ok((name, if is_typed { dialect::sql_type(parser)? } else { SqlType::String }))
+        Ok((name, if parser.sees_name() { dialect::sql_type(parser)? } else { SqlType::String }))
     })
 }
 
