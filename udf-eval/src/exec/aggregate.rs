@@ -1,6 +1,9 @@
 //! GROUP BY. A split gives the states of its own groups, and these are merged in order.
+//!
+//! A split whose rows hardly share a group gives up, and passes on its keys and arguments instead.
+//! Its chunks are then the keys, a `None` for each state, and the arguments of each aggregate.
 
-use udfkit_core::{AggregateKernel, ArrowInputs, Batch, Column, Groups, Result, SqlType};
+use udfkit_core::{AggregateKernel, ArrowInputs, Batch, Column, Datum, Groups, Result, SqlType};
 
 use super::evaluate::{Evaluator, View};
 use super::groups::GroupTable;
@@ -8,12 +11,17 @@ use super::operator::{Operator, Part, Sink};
 use super::{Chunk, Job, keys};
 use crate::plan::{Call, Key};
 
+/// How many rows a split tries before it judges whether grouping pays.
+const TRIAL_ROWS: usize = 2000;
+
 pub(super) struct Aggregate<'a> {
     keys: &'a [Key],
     part: Part,
     job: &'a Job,
     evaluator: Evaluator<'a>,
     table: GroupTable,
+    /// The rows that this split has grouped; `None` once it has given up.
+    grouped_rows: Option<usize>,
     /// The keys of the groups, in order.
     groups: Vec<Chunk>,
     /// `None` for an aggregate whose result nothing reads.
@@ -48,7 +56,16 @@ impl<'a> Aggregate<'a> {
             accumulators.map(|(call, needed)| needed.then(|| accumulator(call)).transpose());
         let accumulators = accumulators.collect::<Result<_>>()?;
         let table = GroupTable::new(keys)?;
-        Ok(Self { keys, part, job, evaluator, table, groups: Vec::new(), accumulators })
+        Ok(Self {
+            keys,
+            part,
+            job,
+            evaluator,
+            table,
+            grouped_rows: Some(0),
+            groups: Vec::new(),
+            accumulators,
+        })
     }
 
     /// With no keys, there is one group even for no rows.
@@ -68,34 +85,53 @@ impl<'a> Aggregate<'a> {
         }
         Ok(())
     }
-}
 
-impl Operator for Aggregate<'_> {
-    fn push(&mut self, chunk: Chunk, _next: &mut Sink) -> Result<bool> {
+    fn accumulate(&mut self, chunk: &Chunk) -> Result<()> {
         if !self.keys.is_empty() {
-            self.assign_groups(&chunk)?;
+            self.assign_groups(chunk)?;
         }
         let count = self.group_count();
         let groups =
-            || if self.keys.is_empty() { Groups::One(0) } else { Groups::Each(&self.table.groups) };
+            if self.keys.is_empty() { Groups::One(0) } else { Groups::Each(&self.table.groups) };
+        let mut passed_on = chunk.columns.iter().skip(self.keys.len() + self.accumulators.len());
         for (n, accumulator) in self.accumulators.iter_mut().enumerate() {
             let Some(Accumulator { call, inputs, kernel }) = accumulator else { continue };
             let blame = self.evaluator.blame(call);
             kernel.resize(count).map_err(&blame)?;
-            if self.part == Part::Merge {
-                let states = chunk.column(self.keys.len() + n);
+            let arguments = if self.part != Part::Merge {
+                self.evaluator.arguments(call, &View::of(chunk))?
+            } else if let Some(states) = &chunk.columns[self.keys.len() + n] {
                 let states = Column::from_arrow(states, state_type(call)?, &self.job.context)?;
-                kernel.merge(&states, groups()).map_err(blame)?;
+                kernel.merge(&states, groups).map_err(blame)?;
+                continue;
             } else {
-                let arguments = self.evaluator.arguments(call, &View::of(&chunk))?;
-                let batch = Batch::new(chunk.rows, inputs.load(&arguments)?);
-                kernel.update(&batch, groups(), None).map_err(blame)?;
-            }
+                // A kernel takes a column of one row for a constant.
+                passed_on
+                    .by_ref()
+                    .take(call.args.len())
+                    .flatten()
+                    .cloned()
+                    .map(Datum::Array)
+                    .collect()
+            };
+            let batch = Batch::new(chunk.rows, inputs.load(&arguments)?);
+            kernel.update(&batch, groups, None).map_err(blame)?;
         }
-        Ok(true)
+        Ok(())
     }
 
-    fn finish(&mut self, next: &mut Sink) -> Result<()> {
+    fn ungrouped(&self, chunk: &Chunk) -> Result<Chunk> {
+        let keys = self.keys.iter().map(|key| chunk.columns[key.column].clone());
+        let mut columns: Vec<_> = keys.chain(self.accumulators.iter().map(|_| None)).collect();
+        for Accumulator { call, .. } in self.accumulators.iter().flatten() {
+            let arguments = self.evaluator.arguments(call, &View::of(chunk))?;
+            columns.extend(arguments.iter().map(|argument| Some(argument.array().clone())));
+        }
+        Ok(Chunk { rows: chunk.rows, columns })
+    }
+
+    /// Gives every group, and forgets them.
+    fn flush(&mut self, next: &mut Sink) -> Result<()> {
         let count = self.group_count();
         if self.keys.is_empty() {
             self.groups.push(Chunk { rows: 1, columns: Vec::new() });
@@ -132,6 +168,26 @@ impl Operator for Aggregate<'_> {
                 .try_for_each(|each| each.kernel.drop_first(count))?;
         }
         Ok(())
+    }
+}
+
+impl Operator for Aggregate<'_> {
+    fn push(&mut self, chunk: Chunk, next: &mut Sink) -> Result<bool> {
+        let Some(earlier) = self.grouped_rows else { return next(self.ungrouped(&chunk)?) };
+        self.accumulate(&chunk)?;
+        let rows = earlier + chunk.rows;
+        let pays =
+            self.part != Part::Split || rows < TRIAL_ROWS || self.table.len() < rows - rows / 50;
+        self.grouped_rows = pays.then_some(rows);
+        if !pays {
+            self.flush(next)?;
+        }
+        Ok(true)
+    }
+
+    fn finish(&mut self, next: &mut Sink) -> Result<()> {
+        self.grouped_rows = Some(0);
+        self.flush(next)
     }
 }
 

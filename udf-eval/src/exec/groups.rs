@@ -6,7 +6,6 @@ use std::ops::Range;
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, UInt32Array};
 use arrow_row::RowConverter;
-use arrow_schema::DataType;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use udfkit_core::Result;
@@ -66,24 +65,29 @@ impl GroupTable {
     /// Fills `groups`, and returns the rows that began a group.
     pub fn assign(&mut self, keys: &[ArrayRef]) -> Result<UInt32Array> {
         self.groups.clear();
-        match keys {
-            [key] if *key.data_type() == DataType::Utf8 => {
-                key.as_string::<i32>().iter().for_each(|text| self.add(text.map(str::as_bytes)));
+        let rows = keys[0].len();
+        match (keys, keys[0].data_type().primitive_width()) {
+            ([key], _) if let Some(texts) = key.as_string_opt::<i32>() => {
+                self.add_all(rows, |row| texts.is_valid(row).then(|| texts.value(row).as_bytes()));
             }
-            [key] if let Some(width @ ..=8) = key.data_type().primitive_width() => {
-                let data = key.to_data();
-                let values = data.buffers()[0][data.offset() * width..].chunks_exact(width);
-                for (row, value) in values.take(data.len()).enumerate() {
-                    self.add(data.is_valid(row).then_some(value));
-                }
+            ([key], Some(4)) => self.add_fixed::<4>(key),
+            ([key], Some(8)) => self.add_fixed::<8>(key),
+            _ => {
+                let encoded = self.converter.convert_columns(keys)?;
+                self.add_all(rows, |row| Some(encoded.row(row).data()));
             }
-            _ => self
-                .converter
-                .convert_columns(keys)?
-                .iter()
-                .for_each(|row| self.add(Some(row.data()))),
         }
         Ok(std::mem::take(&mut self.new_rows).into())
+    }
+
+    fn add_fixed<const WIDTH: usize>(&mut self, key: &dyn Array) {
+        let data = key.to_data();
+        let values = &data.buffers()[0].as_chunks::<WIDTH>().0[data.offset()..];
+        self.add_all(data.len(), |row| data.is_valid(row).then(|| &values[row][..]));
+    }
+
+    fn add_all<'k>(&mut self, rows: usize, key: impl Fn(usize) -> Option<&'k [u8]>) {
+        (0..rows).for_each(|row| self.add(key(row)));
     }
 
     #[inline(always)]

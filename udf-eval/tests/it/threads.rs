@@ -68,6 +68,23 @@ fn aggregates_see_table_order() {
 }
 
 #[test]
+fn splits_of_nearly_all_distinct_keys_give_the_same_groups() {
+    // Each key comes twice, far apart.
+    let rows =
+        "(SELECT n * 24 + pos AS m FROM many LATERAL VIEW posexplode(split(space(23), ' ')) v) s";
+    let half = ROWS * 12;
+    for key in ["m % 36000", "concat('a key of many bytes ', m % 36000)"] {
+        let pairs = format!(
+            "SELECT collect_list(m) ms, count(*) n, sum(2) two, max(m) FROM {rows} GROUP BY {key}"
+        );
+        let sql = format!(
+            "SELECT count(*) FROM ({pairs}) p WHERE ms[1] = ms[0] + {half} AND n = 2 AND two = 4"
+        );
+        assert_eq!(run(&mut session("2"), &sql), half.to_string());
+    }
+}
+
+#[test]
 fn sums_of_doubles_do_not_depend_on_the_threads() {
     let sql = "SELECT sum(1 / (n + 1)) FROM many";
     check(sql, [run(&mut session("3"), sql)]);
