@@ -9,6 +9,8 @@ mod import;
 mod lanes;
 mod mask;
 mod nested;
+mod open_row;
+mod read_bytes;
 mod whole_text;
 
 use std::fmt;
@@ -21,10 +23,11 @@ pub(crate) use self::bits::{RowSet, Validity, is_null};
 use self::buffer::Buf;
 pub(crate) use self::buffer::ROOM;
 use self::bytes::Sources;
-pub(crate) use self::bytes::TextReader;
-pub use self::bytes::{ByteReader, MAX_VALUE_BYTES, Str};
 pub use self::lanes::Lane;
 pub(crate) use self::lanes::zero_unflagged;
+pub use self::open_row::MAX_VALUE_BYTES;
+pub(crate) use self::read_bytes::TextReader;
+pub use self::read_bytes::{ByteReader, Str};
 use crate::data::{AnyType, Element, Ret};
 use crate::{Error, Result, SqlType};
 
@@ -142,7 +145,7 @@ impl Layout {
 /// assert_eq!(column.take_arrow().null_count(), 1);
 /// # Ok::<(), udfkit::Error>(())
 /// ```
-// Invariant, which `bytes.rs` relies on: every offset and view lies within its buffer, and in a
+// Invariant, which `read_bytes.rs` relies on: every offset and view lies within its buffer, and in a
 // text column marks out UTF-8, under NULLs too.
 pub struct Column {
     tag: Tag,
