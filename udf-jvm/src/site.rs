@@ -56,7 +56,7 @@ pub struct Site {
 enum Kernel {
     #[default]
     Unopened,
-    Scalar(Scalar),
+    Scalar(Box<Scalar>),
     Aggregate(Box<Aggregate>),
     Table(Table),
 }
@@ -151,7 +151,7 @@ fn open(mut request: Reader, registry: &Registry) -> Result<Kernel> {
     call.context.files = request.list(|file| file.string().map(PathBuf::from))?;
     let (bound, arguments) = (call.bind(registry)?, &call.arguments);
     Ok(match bound.kernels {
-        Kernels::Scalar(_) => Kernel::Scalar(Scalar::new(&bound, arguments, lazily)?),
+        Kernels::Scalar(_) => Kernel::Scalar(Box::new(Scalar::new(&bound, arguments, lazily)?)),
         Kernels::Aggregate(_) => Kernel::Aggregate(Box::new(Aggregate::new(&bound, arguments)?)),
         Kernels::Table(_) => Kernel::Table(Table::new(&bound, arguments)?),
     })

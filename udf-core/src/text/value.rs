@@ -1,5 +1,6 @@
 //! Values of any type, as Hive's command line prints them.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use super::{write_date, write_double, write_float, write_timestamp};
@@ -70,7 +71,7 @@ fn write_plain(value: AnyType, ty: &SqlType, out: &mut String) -> fmt::Result {
         }
         (View::Struct(fields), _) => {
             write_list(['{', '}'], fields.iter().enumerate(), out, |(position, field), out| {
-                write_quoted(fields.name(position), &SqlType::String, out)?;
+                write_quoted(&lower_case(fields.name(position)), &SqlType::String, out)?;
                 out.push(':');
                 write_inner(field, part(ty, position), out)
             })
@@ -81,6 +82,11 @@ fn write_plain(value: AnyType, ty: &SqlType, out: &mut String) -> fmt::Result {
             out.write_char('}')
         }
     }
+}
+
+/// Hive prints a field's name in lower case, however its type spells it.
+fn lower_case(name: &str) -> Cow<'_, str> {
+    if name.contains(char::is_uppercase) { name.to_lowercase().into() } else { name.into() }
 }
 
 fn write_inner(value: Option<AnyType>, ty: &SqlType, out: &mut String) -> fmt::Result {

@@ -120,10 +120,11 @@ fn a_cast_of_maps_keeps_their_keys_present_and_distinct() -> Result<()> {
 fn timestamps_are_numbers_in_the_sessions_zone() -> Result<()> {
     let mut context = Context::default();
     context.config.insert("hive.local.time.zone".into(), "Europe/Paris".into());
-    // In winter, in the hour that spring skips, and in the one that autumn repeats.
+    // In winter, in the hour that spring skips, and in the one that autumn repeats:
+    // Hive reads that as the later of the two.
     let times = ["1970-01-01 01:00:00", "2021-03-28 02:30:00", "2021-10-31 02:30:00"];
     let times = Column::from_values(&SqlType::Timestamp, times.map(text::parse_timestamp))?;
-    assert_eq!(cast(&times, "bigint", &context)?, ["0", "1616895000", "1635640200"]);
+    assert_eq!(cast(&times, "bigint", &context)?, ["0", "1616895000", "1635643800"]);
     let seconds = Column::from_values(&SqlType::Double, [0.5, 1e300])?;
     assert_eq!(cast(&seconds, "timestamp", &context)?, ["1970-01-01 01:00:00.5", "NULL"]);
     Ok(())

@@ -108,7 +108,7 @@ impl Planner<'_> {
         columns.iter_mut().zip(aliases).for_each(|((name, _), alias)| name.clone_from(alias));
         let beside = pipeline.columns.iter().map(|(_, ty)| ty.clone()).collect();
         pipeline.columns.extend(columns);
-        pipeline.push(Step::Lateral { call, outer, beside });
+        pipeline.push(Step::Lateral { call: Box::new(call), outer, beside });
         Ok(())
     }
 }

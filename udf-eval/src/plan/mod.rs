@@ -62,7 +62,7 @@ pub(crate) enum Step {
     Select(Vec<usize>),
     /// Repeats each row beside each of the rows that a table function gives for it.
     Lateral {
-        call: Call,
+        call: Box<Call>,
         outer: bool,
         beside: Vec<SqlType>,
     },
