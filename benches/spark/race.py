@@ -13,7 +13,7 @@ from pathlib import Path
 from pyspark.sql import SparkSession
 from spark_shell import session
 
-ROUNDS = 4
+ROUNDS = 3
 ROWS = {"many": 2_000_000, "few": 200_000}
 HIVE = "org.apache.hadoop.hive.ql.udf"
 COLUMNS = """

@@ -15,6 +15,10 @@ def map_or_text(line: str) -> object:
 def test_tutorial_prints_the_expected_rows(engine: Engine) -> None:
     for table in ("students.txt", "dept.txt", "marks.csv", "orders.txt"):
         shutil.copy(TUTORIAL / table, engine.folder)
+    if engine.name == "spark":
+        # Spark's own array_contains gives NULL for a NULL array, where Hive's gives false.
+        hives = "org.apache.hadoop.hive.ql.udf.generic.GenericUDFArrayContains"
+        engine.run(f"CREATE OR REPLACE TEMPORARY FUNCTION array_contains AS '{hives}'")
     rows = engine.script((TUTORIAL / "tutorial.sql").read_text())
     lines = ["\t".join("NULL" if cell is None else cell for cell in row) for row in rows]
     expected = (TUTORIAL / "expected.txt").read_text().splitlines()
