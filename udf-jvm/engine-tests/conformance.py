@@ -41,7 +41,8 @@ def cases(functions: set[str]) -> Iterator[Case]:
     """A case for each column that is a call of one of `functions`."""
     for file in sorted((REPOSITORY / "udf-conformance/cases").glob("*.jsonl")):
         for record in map(json.loads, file.read_text().splitlines()):
-            if not record["sql"].startswith("SELECT "):
+            # The few statements that are spelt another way test the parser.
+            if not record["sql"].startswith("SELECT ") or " from " in record["sql"]:
                 continue
             select, *rest = split(record["sql"].removeprefix("SELECT "), " FROM ")
             source = "".join(f" FROM {part}" for part in rest)

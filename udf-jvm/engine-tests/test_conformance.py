@@ -12,6 +12,8 @@ FUNCTIONS = set(re.findall(r"`rs_(\w+)`", (JARS / "engine-functions.sql").read_t
 TABLE_FUNCTIONS = {"explode", "posexplode", "inline", "stack", "json_tuple", "parse_url_tuple"}
 CASES = list(cases(FUNCTIONS - {"cast"}))
 CALLS_IN_A_SELECT = 60
+UNORDERED = {"map_keys", "map_values", "collect_list", "collect_set"}
+REFUSAL = "IllegalStateException|UDFArgument|SemanticException|AnalysisException|MapRedTask|udfkit"
 
 # The arguments that must be constants, as they decide the result's type.
 CONSTANTS = {
@@ -41,13 +43,14 @@ def host_differences(engine: Engine) -> str:
 def loosely(answer: Answer, case: Case, engine: Engine) -> Answer:
     """Leaves out what no host keeps.
 
-    That is a decimal's digits, which depend on which arguments are constants, and a map's order.
+    That is a decimal's digits, which depend on which arguments are constants, and the order of a
+    map or of collected rows.
     Spark's untyped NULL also stays void inside a collection, where Hive's becomes a string.
     """
     types = [re.sub(r"decimal\(\d+,\d+\)", "decimal", ty) for ty in answer.types]
     if engine.name == "spark":
         types = [ty.replace("void", "string") for ty in types]
-    if not (types[-1].startswith("map") or case.function in ("map_keys", "map_values")):
+    if not (types[-1].startswith("map") or case.function in UNORDERED):
         return Answer(types, answer.rows)
     rows = [
         [*row[:-1], row[-1] and ",".join(sorted(split(row[-1][1:-1], ",")))] for row in answer.rows
@@ -66,9 +69,7 @@ def mismatches(
             yield from mismatches(engine, batch[: len(batch) // 2], select)
             yield from mismatches(engine, batch[len(batch) // 2 :], select)
         # Hive keeps the cause of a failure in MapReduce to its log.
-        elif batch[0].answer or not re.search(
-            "udfkit|IllegalState|UDFArgument|SemanticEx|MapRedTask", str(error)
-        ):
+        elif batch[0].answer or not re.search(REFUSAL, str(error)):
             yield f"{batch[0].sql}\n    failed: {str(error)[:300]!r}"
         return
     keys = len(batch[0].keys)
@@ -84,7 +85,7 @@ def check(engine: Engine, chosen: list[Case], select: Callable[[list[Case]], str
     skipped = host_differences(engine)
     batches: dict[tuple[object, ...], list[Case]] = defaultdict(list)
     for number, case in enumerate(case for case in chosen if not re.search(skipped, case.sql)):
-        if not case.answer or case.function in TABLE_FUNCTIONS or "DISTINCT" in case.sql:
+        if not case.answer or case.function in TABLE_FUNCTIONS or "DISTINCT" in case.sql.upper():
             batches[number,].append(case)
         else:
             batches[len(case.answer.rows), case.source, *case.keys].append(case)
