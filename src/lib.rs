@@ -19,6 +19,10 @@ pub mod guide {
     pub mod coming_from_java {}
 }
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
+
 #[cfg(feature = "plugin")]
 #[doc(hidden)]
 pub mod plugin;

@@ -18,7 +18,7 @@ use self::example::Example;
 use self::record::Recorder;
 use crate::Session;
 
-/// Makes a test that runs every `sql` block in the crate's doc comments, as [`assert_sql!`] runs one
+/// Makes a test that runs every `sql` block in the crate's doc comments, as [`assert_sql!`](crate::assert_sql) runs one
 /// query. The test fails if there are none. Outside tests, the macro expands to nothing.
 ///
 /// The `--` lines after a statement are its result. A block marked `sql,ignore` is not run.
