@@ -2,7 +2,7 @@
 //! casts go through the session's zone.
 
 use arrow_array::timezone::Tz;
-use chrono::{DateTime, Datelike, NaiveDateTime, Offset, TimeDelta, TimeZone};
+use chrono::{Datelike, NaiveDateTime};
 
 use super::{Step, by_row, nulls};
 use crate::{Column, Context, Days, Decimal, Moment, Rounding, SqlType};
@@ -51,14 +51,13 @@ fn from_number(from: &SqlType, zone: Tz) -> Option<Step> {
 fn from_seconds(seconds: Decimal, zone: Tz) -> Option<NaiveDateTime> {
     let nanos = seconds.round(9, Rounding::Down)?.fit(Decimal::MAX_DIGITS, 9)?.unscaled();
     let whole = nanos.div_euclid(NANOS_IN_SECOND).try_into().ok()?;
-    let utc =
-        DateTime::from_timestamp(whole, nanos.rem_euclid(NANOS_IN_SECOND) as u32)?.naive_utc();
-    let local = utc.checked_add_offset(zone.offset_from_utc_datetime(&utc).fix())?;
+    let utc = Moment::new(whole, nanos.rem_euclid(NANOS_IN_SECOND) as u32)?;
+    let local = utc.utc_to_local(&zone).checked_date_time().ok()?;
     (0..=9999).contains(&local.year()).then_some(local)
 }
 
 fn to_number(to: &SqlType, zone: Tz) -> Option<Step> {
-    let whole = move |local| instant(local, zone).timestamp();
+    let whole = move |local: NaiveDateTime| Moment::from(local).local_to_utc(&zone).seconds();
     let nanos = move |local: NaiveDateTime| local.and_utc().timestamp_subsec_nanos();
     let exact = move |local| {
         Decimal::new(i128::from(whole(local)) * NANOS_IN_SECOND + i128::from(nanos(local)), 9)
@@ -77,12 +76,4 @@ fn to_number(to: &SqlType, zone: Tz) -> Option<Step> {
         }
         _ => return None,
     })
-}
-
-/// As in Hive 2, a repeated time is the later one, and a skipped one takes the offset from before.
-fn instant(local: NaiveDateTime, zone: Tz) -> DateTime<chrono::Utc> {
-    let offset = zone.offset_from_local_datetime(&local).latest();
-    let offset =
-        offset.unwrap_or_else(|| zone.offset_from_utc_datetime(&(local - TimeDelta::days(1))));
-    (local - offset.fix()).and_utc()
 }
