@@ -47,7 +47,7 @@ static JVM: OnceLock<Jvm> = OnceLock::new();
 /// `vm` must be what the JVM passed to `JNI_OnLoad`, on the thread that it did so.
 pub unsafe fn on_load(vm: *mut c_void, crate_name: &str, functions: Functions) -> i32 {
     let vm = vm.cast::<JavaVM>();
-    let Ok(class_name) = CString::new(format!("{}/Site", jar::package(crate_name))) else {
+    let Ok(class_name) = CString::new(format!("{}/runtime/Kernel", jar::package(crate_name))) else {
         return JNI_ERR;
     };
     let native = |name: &CStr, signature: &CStr, function: *const ()| JNINativeMethod {

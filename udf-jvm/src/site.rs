@@ -179,8 +179,8 @@ fn plan(mut request: Reader, registry: &Registry, reply: &mut Writer) -> Result<
 
 fn open(mut request: Reader, registry: &Registry) -> Result<Kernel> {
     let mut call = Call::read(&mut request)?;
-    let lazily = request.flag()?;
     call.context.files = request.list(|file| file.string().map(PathBuf::from))?;
+    let lazily = request.flag()?;
     let (bound, arguments) = (call.bind(registry)?, &call.arguments);
     Ok(match bound.kernels {
         Kernels::Scalar(_) => Kernel::Scalar(Box::new(Scalar::new(&bound, arguments, lazily)?)),

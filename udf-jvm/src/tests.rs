@@ -89,8 +89,8 @@ impl Opened {
             request.flag(false);
         }
         request.count(0);
-        request.flag(true);
         request.count(0);
+        request.flag(true);
         let shim = Shim { registry: Registry::linked().unwrap(), emitted: RefCell::default() };
         let mut opened = Self(Site::default(), shim);
         opened.send(OPEN, &request.0).unwrap();

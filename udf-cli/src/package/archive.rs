@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::{class_file, functions, invoker};
+use super::{class_file, functions};
 
 pub fn write(
     path: &Path,
@@ -29,7 +29,6 @@ pub fn write(
         format!("Manifest-Version: 1.0\r\n{}: {}\r\n\r\n", jar::LAYOUT_KEY, jar::LAYOUT).as_bytes(),
     )?;
     archive.add_shim(&package)?;
-    archive.add(&format!("{package}/SparkInvoker.class"), &invoker::invoker_class(&package))?;
     for function in &manifest.functions {
         let (name, class) = functions::class(function, &package)?;
         archive.add(&format!("{name}.class"), &class)?;

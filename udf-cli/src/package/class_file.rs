@@ -15,10 +15,7 @@ const METHOD: u8 = 10;
 const NAME_AND_TYPE: u8 = 12;
 
 pub const ALOAD_0: u8 = 0x2a;
-pub const ALOAD_1: u8 = 0x2b;
-pub const ARETURN: u8 = 0xb0;
 pub const RETURN: u8 = 0xb1;
-pub const INVOKE_VIRTUAL: u8 = 0xb6;
 pub const INVOKE_SPECIAL: u8 = 0xb7;
 const LDC_W: u8 = 0x13;
 

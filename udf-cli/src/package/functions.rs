@@ -13,9 +13,9 @@ const UDF_TYPE: &str = "org/apache/hadoop/hive/ql/udf/UDFType";
 pub fn class(function: &FunctionInfo, package: &str) -> Result<(String, Vec<u8>)> {
     let name = internal_name(function)?;
     let base = match function.kind {
-        Kind::Scalar => format!("{package}/HiveScalar"),
-        Kind::Aggregate => format!("{package}/HiveAggregate"),
-        Kind::Table => format!("{package}/HiveTable"),
+        Kind::Scalar => format!("{package}/hive/HiveScalar"),
+        Kind::Aggregate => format!("{package}/hive/HiveAggregate"),
+        Kind::Table => format!("{package}/hive/HiveTable"),
     };
     let mut class = ClassFile::new(&name, &base);
     let push_name = class.push_string(&function.name);

@@ -5,7 +5,6 @@ mod build;
 mod class_file;
 mod functions;
 mod glibc;
-mod invoker;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,8 +1,11 @@
 //! The functions that the tests in Hive and Spark call and the built-ins, all with the prefix `rs_`.
 
 mod aggregates;
+mod batch;
+mod hive;
 mod process;
 mod scalars;
+mod spark;
 mod tables;
 
 udfkit::export_plugin!(builtins, prefix = "rs_");

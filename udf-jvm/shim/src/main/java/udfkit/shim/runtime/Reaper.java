@@ -1,13 +1,13 @@
-package udfkit.shim;
+package udfkit.shim.runtime;
 
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Frees the native half of a site that was never closed, once the site is garbage. */
-final class Reaper extends PhantomReference<Site> {
-  private static final ReferenceQueue<Site> DEAD = new ReferenceQueue<>();
+/** Frees native memory once: when asked to, or else when its Java owner is garbage. */
+public final class Reaper extends PhantomReference<Object> {
+  private static final ReferenceQueue<Object> DEAD = new ReferenceQueue<>();
   private static final Set<Reaper> LIVE = ConcurrentHashMap.newKeySet();
 
   static {
@@ -16,17 +16,18 @@ final class Reaper extends PhantomReference<Site> {
     thread.start();
   }
 
-  private final long handle;
+  private final Runnable destroy;
 
-  Reaper(Site site, long handle) {
-    super(site, DEAD);
-    this.handle = handle;
+  /** `destroy` must not refer to `owner`, which would then never be garbage. */
+  public Reaper(Object owner, Runnable destroy) {
+    super(owner, DEAD);
+    this.destroy = destroy;
     LIVE.add(this);
   }
 
-  void free() {
+  public void free() {
     if (LIVE.remove(this)) {
-      Site.destroy(handle);
+      destroy.run();
     }
   }
 

@@ -1,7 +1,8 @@
-package udfkit.shim;
+package udfkit.shim.spark;
 
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
+import udfkit.shim.runtime.Wire;
 
 /** Copies Spark's strings to and from the wire. */
 final class SparkStrings {

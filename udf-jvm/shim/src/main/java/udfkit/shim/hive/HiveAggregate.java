@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.hive;
 
 import java.util.Arrays;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
@@ -6,6 +6,8 @@ import org.apache.hadoop.hive.ql.udf.generic.AbstractGenericUDAFResolver;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFParameterInfo;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import udfkit.shim.runtime.CallSpec;
+import udfkit.shim.runtime.Host;
 
 /** The base of each aggregate's class. */
 @SuppressWarnings("deprecation")
@@ -13,10 +15,11 @@ public abstract class HiveAggregate extends AbstractGenericUDAFResolver {
   private static final ThreadLocal<Boolean> DISTINCT_EXPECTED = new ThreadLocal<>();
 
   private final String name;
-  private final Host planned = Host.current();
+  private final Host planned;
 
   protected HiveAggregate(String name) {
     this.name = name;
+    planned = HiveHost.current(name);
   }
 
   @Override
@@ -26,7 +29,7 @@ public abstract class HiveAggregate extends AbstractGenericUDAFResolver {
     Host host = planned instanceof HiveHost ? new HiveHost() : planned;
     refuseLostDistinct(info);
     // Hive removes duplicates itself, except in a window.
-    Call call = HiveArguments.call(name, host, inspectors, info.isDistinct() && info.isWindowing());
+    CallSpec call = HiveArguments.call(name, host, inspectors, info.isDistinct() && info.isWindowing());
     return new HiveEvaluator(call, HiveArguments.constants(inspectors), HiveArguments.plan(call).resultType);
   }
 

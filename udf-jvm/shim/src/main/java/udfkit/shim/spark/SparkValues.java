@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.spark;
 
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -16,7 +16,9 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.unsafe.types.UTF8String;
-import udfkit.shim.SqlType.Kind;
+import udfkit.shim.runtime.SqlType;
+import udfkit.shim.runtime.SqlType.Kind;
+import udfkit.shim.runtime.Wire;
 
 /** Between Spark's internal values and the wire. */
 final class SparkValues {

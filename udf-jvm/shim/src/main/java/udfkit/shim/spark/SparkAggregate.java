@@ -1,8 +1,9 @@
-package udfkit.shim;
+package udfkit.shim.spark;
 
 import java.io.Serializable;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.functions.AggregateFunction;
+import udfkit.shim.runtime.AggregateStates;
 
 /**
  * An aggregate of the catalog. Spark moves a state by Java serialisation, and reads it back without
@@ -14,20 +15,20 @@ public final class SparkAggregate extends SparkFunction implements AggregateFunc
   private static final class Buffer implements Serializable {
     private static final long serialVersionUID = 1;
 
-    final transient Groups.State state = new Groups.State();
+    final transient AggregateStates.State state = new AggregateStates.State();
 
     private Object writeReplace() {
       return state.partial();
     }
   }
 
-  private transient Groups groups;
+  private transient AggregateStates groups;
 
   SparkAggregate() {}
 
-  private Groups groups() {
+  private AggregateStates groups() {
     if (groups == null) {
-      groups = new Groups(call);
+      groups = new AggregateStates(call);
     }
     return groups;
   }

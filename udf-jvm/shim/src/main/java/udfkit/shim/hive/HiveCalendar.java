@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.hive;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -9,6 +9,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import org.apache.hadoop.hive.serde2.io.DateWritable;
 import org.apache.hadoop.hive.serde2.io.TimestampWritable;
+import udfkit.shim.runtime.Host;
 
 /**
  * Dates and timestamps as Hive holds them: java.sql's classes before 3.1, and since then its own,

@@ -1,16 +1,16 @@
-package udfkit.shim;
+package udfkit.shim.runtime;
 
 /** What Rust answers when it binds a call. */
-final class Plan {
-  final SqlType resultType;
+public final class Plan {
+  public final SqlType resultType;
   /** Whether equal arguments always give an equal result. */
-  final boolean pure;
+  public final boolean pure;
   /** The text for EXPLAIN, if the function has its own. */
-  final String display;
+  public final String display;
   /** For each argument, whether the function asks for it when it needs it. */
-  final boolean[] lazy;
+  public final boolean[] lazy;
   /** For each argument, whether the function is called when it is NULL. */
-  final boolean[] seesNull;
+  public final boolean[] seesNull;
 
   Plan(Wire reply) {
     resultType = SqlType.read(reply);

@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,16 +8,15 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import org.apache.hadoop.io.Text;
 
 /** The reused direct buffer in which values cross to Rust and back. `wire.rs` gives the encoding. */
-final class Wire {
+public final class Wire {
   private static final int MAX_BYTES = Integer.MAX_VALUE - 8;
   /** Rust reads a string fastest with this many bytes after it. */
   private static final int ROOM = 128;
 
   /** Where short strings are read to. */
-  final Arena arena = new Arena();
+  public final Arena arena = new Arena();
 
   private ByteBuffer buffer;
   private long address;
@@ -25,30 +24,30 @@ final class Wire {
   private int position;
   private byte[] scratch = new byte[0];
 
-  Wire() {
+  public Wire() {
     Library.load();
     allocate(512);
   }
 
-  long address() {
+  public long address() {
     return address;
   }
 
-  int position() {
+  public int position() {
     return position;
   }
 
-  int capacity() {
+  public int capacity() {
     return capacity;
   }
 
-  Wire rewind() {
+  public Wire rewind() {
     position = 0;
     return this;
   }
 
   /** Moves past the next bytes, growing if need be, and returns where they start. */
-  int reserve(int bytes) {
+  public int reserve(int bytes) {
     if (bytes > capacity - ROOM - position) {
       grow((long) position + bytes + ROOM);
     }
@@ -56,7 +55,7 @@ final class Wire {
   }
 
   /** Moves past bytes that were written, and returns where they start. */
-  int skip(int bytes) {
+  public int skip(int bytes) {
     int start = position;
     position += bytes;
     return start;
@@ -74,69 +73,69 @@ final class Wire {
 
   private void allocate(int bytes) {
     buffer = ByteBuffer.allocateDirect(bytes).order(ByteOrder.LITTLE_ENDIAN);
-    address = Site.address(buffer);
+    address = Kernel.address(buffer);
     capacity = bytes;
   }
 
-  Wire putBoolean(boolean value) {
+  public Wire putBoolean(boolean value) {
     return putByte(value ? (byte) 1 : 0);
   }
 
-  Wire putByte(byte value) {
+  public Wire putByte(byte value) {
     int start = reserve(1);
     buffer.put(start, value);
     return this;
   }
 
-  Wire putShort(short value) {
+  public Wire putShort(short value) {
     int start = reserve(2);
     buffer.putShort(start, value);
     return this;
   }
 
-  Wire putInt(int value) {
+  public Wire putInt(int value) {
     int start = reserve(4);
     buffer.putInt(start, value);
     return this;
   }
 
-  Wire putLong(long value) {
+  public Wire putLong(long value) {
     int start = reserve(8);
     buffer.putLong(start, value);
     return this;
   }
 
-  Wire putFloat(float value) {
+  public Wire putFloat(float value) {
     return putInt(Float.floatToRawIntBits(value));
   }
 
-  Wire putDouble(double value) {
+  public Wire putDouble(double value) {
     return putLong(Double.doubleToRawLongBits(value));
   }
 
   /** The flag of a value that is not NULL, and its first four bytes. */
-  Wire putPresent(int value) {
+  public Wire putPresent(int value) {
     int start = reserve(5);
     buffer.put(start, (byte) 1).putInt(start + 1, value);
     return this;
   }
 
-  Wire putPresent(long value) {
+  public Wire putPresent(long value) {
     int start = reserve(9);
     buffer.put(start, (byte) 1).putLong(start + 1, value);
     return this;
   }
 
-  Wire putPresent(float value) {
+  public Wire putPresent(float value) {
     return putPresent(Float.floatToRawIntBits(value));
   }
 
-  Wire putPresent(double value) {
+  public Wire putPresent(double value) {
     return putPresent(Double.doubleToRawLongBits(value));
   }
 
   /** Bytes that are already encoded. */
-  Wire putRaw(byte[] bytes) {
+  public Wire putRaw(byte[] bytes) {
     return putRaw(bytes, bytes.length);
   }
 
@@ -147,23 +146,23 @@ final class Wire {
     return this;
   }
 
-  Wire putBytes(byte[] bytes, int length) {
+  public Wire putBytes(byte[] bytes, int length) {
     return putInt(length).putRaw(bytes, length);
   }
 
-  Wire putBytes(byte[] bytes) {
+  public Wire putBytes(byte[] bytes) {
     return putBytes(bytes, bytes.length);
   }
 
-  Wire putString(String text) {
+  public Wire putString(String text) {
     return putBytes(text.getBytes(UTF_8));
   }
 
-  Wire putDecimal(long unscaled, int scale) {
+  public Wire putDecimal(long unscaled, int scale) {
     return putLong(unscaled).putLong(unscaled >> 63).putByte((byte) scale);
   }
 
-  Wire putDecimal(BigDecimal value) {
+  public Wire putDecimal(BigDecimal value) {
     BigDecimal plain = value.scale() < 0 ? value.setScale(0) : value;
     BigInteger unscaled = plain.unscaledValue();
     if (unscaled.bitLength() < 64) {
@@ -172,42 +171,42 @@ final class Wire {
     return putLong(unscaled.longValue()).putLong(unscaled.shiftRight(64).longValue()).putByte((byte) plain.scale());
   }
 
-  Wire putTimestamp(LocalDateTime value) {
+  public Wire putTimestamp(LocalDateTime value) {
     return putLong(value.toEpochSecond(ZoneOffset.UTC)).putInt(value.getNano());
   }
 
   /** A copy of all that was written. */
-  byte[] written() {
+  public byte[] written() {
     byte[] bytes = new byte[position];
     rewind().getRaw(bytes, bytes.length);
     return bytes;
   }
 
-  boolean getBoolean() {
+  public boolean getBoolean() {
     return getByte() != 0;
   }
 
-  byte getByte() {
+  public byte getByte() {
     return buffer.get(skip(1));
   }
 
-  short getShort() {
+  public short getShort() {
     return buffer.getShort(skip(2));
   }
 
-  int getInt() {
+  public int getInt() {
     return buffer.getInt(skip(4));
   }
 
-  long getLong() {
+  public long getLong() {
     return buffer.getLong(skip(8));
   }
 
-  float getFloat() {
+  public float getFloat() {
     return Float.intBitsToFloat(getInt());
   }
 
-  double getDouble() {
+  public double getDouble() {
     return Double.longBitsToDouble(getLong());
   }
 
@@ -216,33 +215,31 @@ final class Wire {
     buffer.get(into, 0, length);
   }
 
-  byte[] getBytes() {
+  public byte[] getBytes() {
     byte[] bytes = new byte[getInt()];
     getRaw(bytes, bytes.length);
     return bytes;
   }
 
-  String getString() {
+  public String getString() {
     return new String(getBytes(), UTF_8);
   }
 
-  Text getText() {
-    int length = getInt();
+  /** The next bytes, at the start of an array that the next call reuses. */
+  public byte[] getScratch(int length) {
     if (scratch.length < length) {
       scratch = new byte[Math.max(length, 256)];
     }
     getRaw(scratch, length);
-    Text text = new Text();
-    text.set(scratch, 0, length);
-    return text;
+    return scratch;
   }
 
   /** The unscaled value of a decimal that is known to fit a long. */
-  long getShortDecimal() {
+  public long getShortDecimal() {
     return buffer.getLong(skip(17));
   }
 
-  BigDecimal getDecimal() {
+  public BigDecimal getDecimal() {
     long low = getLong();
     long high = getLong();
     int scale = getByte();
@@ -252,7 +249,7 @@ final class Wire {
     return new BigDecimal(new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array()), scale);
   }
 
-  LocalDateTime getTimestamp() {
+  public LocalDateTime getTimestamp() {
     return LocalDateTime.ofEpochSecond(getLong(), getInt(), ZoneOffset.UTC);
   }
 }

@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.spark;
 
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -8,7 +8,8 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import udfkit.shim.SqlType.Kind;
+import udfkit.shim.runtime.SqlType;
+import udfkit.shim.runtime.SqlType.Kind;
 
 /** Between Spark's types and ours. */
 final class SparkTypes {

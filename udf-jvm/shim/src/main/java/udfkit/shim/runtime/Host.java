@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.runtime;
 
 import java.io.Serializable;
 import java.sql.Timestamp;
@@ -9,18 +9,13 @@ import java.util.List;
 import java.util.Map;
 
 /** What differs between Hive and Spark. A host is made while a query is planned, and travels with it. */
-abstract class Host implements Serializable {
+public abstract class Host implements Serializable {
   private static final long serialVersionUID = 1;
-  static final String ZONE = "hive.local.time.zone";
-  private static final boolean HAS_SPARK_SQL = hasClass("org.apache.spark.sql.internal.SQLConf");
+  public static final String ZONE = "hive.local.time.zone";
 
   private final long queryStart = System.currentTimeMillis();
 
-  static Host current() {
-    return HAS_SPARK_SQL && SparkHost.isRunning() ? SparkHost.capture() : new HiveHost();
-  }
-
-  static boolean hasClass(String name) {
+  public static boolean hasClass(String name) {
     try {
       Class.forName(name, false, Host.class.getClassLoader());
       return true;
@@ -30,23 +25,24 @@ abstract class Host implements Serializable {
   }
 
   /** The session's settings, in a map that the caller may change. */
-  abstract Map<String, String> settings();
+  public abstract Map<String, String> settings();
 
-  abstract ZoneId zone();
+  public abstract ZoneId zone();
 
   /** The files and folders where ADD FILE puts things, in a list that the caller may change. */
-  abstract List<String> files();
+  public abstract List<String> files();
 
   /** Whether several threads may call one function object at once, here and now. */
-  abstract boolean sharesFunctions();
+  public abstract boolean sharesFunctions();
 
-  abstract void closeAfterTask(Site site);
+  /** Runs `cleanup` when the running task ends, unless the host closes its functions by itself. */
+  public abstract void afterTask(Runnable cleanup);
 
-  abstract LocalDateTime wallClock(Timestamp timestamp);
+  public abstract LocalDateTime wallClock(Timestamp timestamp);
 
-  abstract Timestamp timestamp(LocalDateTime wallClock);
+  public abstract Timestamp timestamp(LocalDateTime wallClock);
 
-  final void writeSettings(Wire wire) {
+  public final void writeSettings(Wire wire) {
     Map<String, String> settings = settings();
     ZoneId zone = zone().normalized();
     settings.put(ZONE, zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId());

@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.hive;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,8 @@ import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
-import udfkit.shim.SqlType.Kind;
+import udfkit.shim.runtime.SqlType;
+import udfkit.shim.runtime.SqlType.Kind;
 
 /** Between Hive's object inspectors and our types. */
 final class HiveTypes {

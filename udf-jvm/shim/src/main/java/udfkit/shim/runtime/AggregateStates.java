@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.runtime;
 
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
@@ -11,35 +11,35 @@ import java.util.Arrays;
  * say that they are done with a group, so its slot is reused once its partial state has been taken
  * or it is garbage.
  */
-final class Groups {
+public final class AggregateStates {
   private static final int BATCH_ROWS = 1024;
   private static final int BATCH_BYTES = 1 << 16;
 
   /** One group's state: in a native slot, or stored as bytes, or neither while it is fresh. */
-  static final class State {
-    private Groups owner;
+  public static final class State {
+    private AggregateStates owner;
     private int slot;
     private byte[] stored;
 
     /** The partial state, which stays usable. It is empty if nothing ever touched the state. */
-    byte[] partial() {
+    public byte[] partial() {
       if (owner != null) {
-        stored = owner.ask(Site.TAKE_STATE, slot).getBytes();
+        stored = owner.ask(Kernel.TAKE_STATE, slot).getBytes();
         owner.vacate(slot);
         owner = null;
       }
       return stored == null ? new byte[0] : stored;
     }
 
-    void reset() {
+    public void reset() {
       stored = null;
       if (owner != null) {
-        owner.ask(Site.RESET, slot);
+        owner.ask(Kernel.RESET, slot);
       }
     }
 
     /** An estimate of the state's bytes. */
-    int size() {
+    public int size() {
       return owner != null ? owner.meanSize() : stored != null ? stored.length : 0;
     }
   }
@@ -53,31 +53,31 @@ final class Groups {
     }
   }
 
-  private final Call call;
-  private Site site;
+  private final CallSpec call;
+  private Kernel kernel;
   private final ArrayList<Lease> leases = new ArrayList<>();
   private final ReferenceQueue<State> abandoned = new ReferenceQueue<>();
   private int[] vacant = new int[16];
   private int vacancies;
   private int batchRows;
 
-  Groups(Call call) {
+  public AggregateStates(CallSpec call) {
     this.call = call;
   }
 
   /** Starts a row: the caller writes its arguments to the returned wire. */
-  Wire update(State state) {
-    Groups owner = place(state);
+  public Wire update(State state) {
+    AggregateStates owner = place(state);
     if (owner.batchRows == 0) {
-      owner.site.wire.rewind();
-    } else if (owner.batchRows == BATCH_ROWS || owner.site.wire.position() > BATCH_BYTES) {
+      owner.kernel.wire.rewind();
+    } else if (owner.batchRows == BATCH_ROWS || owner.kernel.wire.position() > BATCH_BYTES) {
       owner.flush();
     }
     owner.batchRows++;
-    return owner.site.wire.putInt(state.slot);
+    return owner.kernel.wire.putInt(state.slot);
   }
 
-  void merge(State state, byte[] partial) {
+  public void merge(State state, byte[] partial) {
     if (partial == null || partial.length == 0) {
       return;
     }
@@ -90,18 +90,18 @@ final class Groups {
   }
 
   /** Returns a wire that holds the result. */
-  Wire finish(State state) {
-    return place(state).ask(Site.FINISH, state.slot);
+  public Wire finish(State state) {
+    return place(state).ask(Kernel.FINISH, state.slot);
   }
 
-  void close() {
-    if (site != null) {
-      site.close();
+  public void close() {
+    if (kernel != null) {
+      kernel.close();
     }
   }
 
   /** Gives a state a slot unless it has one: Spark passes states between a call's evaluators. */
-  private Groups place(State state) {
+  private AggregateStates place(State state) {
     if (state.owner == null) {
       lease(state);
     }
@@ -109,11 +109,11 @@ final class Groups {
   }
 
   private void lease(State state) {
-    if (site == null) {
-      site = call.open(false);
+    if (kernel == null) {
+      kernel = call.open(false);
     }
     for (Reference<? extends State> dead; (dead = abandoned.poll()) != null; ) {
-      ask(Site.RESET, ((Lease) dead).slot);
+      ask(Kernel.RESET, ((Lease) dead).slot);
       vacate(((Lease) dead).slot);
     }
     if (vacancies == 0) {
@@ -140,25 +140,25 @@ final class Groups {
 
   private void mergeInto(int slot, byte[] partial) {
     flush().putInt(slot).putBytes(partial);
-    site.send(Site.MERGE);
+    kernel.send(Kernel.MERGE);
   }
 
   private Wire ask(int request, int slot) {
     flush().putInt(slot);
-    return site.send(request);
+    return kernel.send(request);
   }
 
   /** Sends the gathered rows, and returns the empty wire. */
   private Wire flush() {
     if (batchRows > 0) {
       batchRows = 0;
-      site.send(Site.UPDATE);
+      kernel.send(Kernel.UPDATE);
     }
-    return site.wire.rewind();
+    return kernel.wire.rewind();
   }
 
   private int meanSize() {
     flush();
-    return (int) Math.min(Integer.MAX_VALUE / 2, site.send(Site.SIZE).getLong() / (leases.size() - vacancies));
+    return (int) Math.min(Integer.MAX_VALUE / 2, kernel.send(Kernel.SIZE).getLong() / (leases.size() - vacancies));
   }
 }

@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.hive;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -35,6 +35,9 @@ import org.apache.hadoop.io.FloatWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
+import udfkit.shim.runtime.Host;
+import udfkit.shim.runtime.SqlType;
+import udfkit.shim.runtime.Wire;
 
 /** Between Hive's values and the wire. */
 final class HiveValues {
@@ -197,7 +200,7 @@ final class HiveValues {
       case FLOAT: return new FloatWritable(wire.getFloat());
       case DOUBLE: return new DoubleWritable(wire.getDouble());
       case DECIMAL: return new HiveDecimalWritable(HiveDecimal.create(wire.getDecimal()));
-      case STRING: return wire.getText();
+      case STRING: return readText(wire);
       case CHAR: return new HiveCharWritable(new HiveChar(wire.getString(), type.size));
       case VARCHAR: return new HiveVarcharWritable(new HiveVarchar(wire.getString(), type.size));
       case BINARY: return new BytesWritable(wire.getBytes());
@@ -205,6 +208,13 @@ final class HiveValues {
       case TIMESTAMP: return HiveCalendar.timestampWritable(wire.getTimestamp(), host);
       default: return readNested(wire, type, host);
     }
+  }
+
+  private static Text readText(Wire wire) {
+    int length = wire.getInt();
+    Text text = new Text();
+    text.set(wire.getScratch(length), 0, length);
+    return text;
   }
 
   private static Object readNested(Wire wire, SqlType type, Host host) {

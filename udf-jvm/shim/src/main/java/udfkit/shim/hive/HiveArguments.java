@@ -1,8 +1,12 @@
-package udfkit.shim;
+package udfkit.shim.hive;
 
 import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
 import org.apache.hadoop.hive.serde2.objectinspector.ConstantObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import udfkit.shim.runtime.CallSpec;
+import udfkit.shim.runtime.Host;
+import udfkit.shim.runtime.Plan;
+import udfkit.shim.runtime.Wire;
 
 /** A call's arguments as Hive gives them. Constants cross once, with the call; rows hold the rest. */
 final class HiveArguments {
@@ -24,7 +28,7 @@ final class HiveArguments {
     return constant;
   }
 
-  static Call call(String name, Host host, ObjectInspector[] inspectors, boolean distinct)
+  static CallSpec call(String name, Host host, ObjectInspector[] inspectors, boolean distinct)
       throws UDFArgumentException {
     try {
       Wire wire = new Wire().putInt(inspectors.length);
@@ -36,13 +40,13 @@ final class HiveArguments {
           HiveValues.writer(inspector, host).write(wire, value);
         }
       }
-      return new Call(name, host, wire.written(), distinct);
+      return new CallSpec(name, host, wire.written(), distinct);
     } catch (IllegalStateException failure) {
       throw new UDFArgumentException(name + ": " + failure.getMessage());
     }
   }
 
-  static Plan plan(Call call) throws UDFArgumentException {
+  static Plan plan(CallSpec call) throws UDFArgumentException {
     try {
       return call.plan();
     } catch (IllegalStateException failure) {

@@ -1,22 +1,29 @@
-package udfkit.shim;
+package udfkit.shim.hive;
 
 import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import udfkit.shim.runtime.CallSpec;
+import udfkit.shim.runtime.Host;
+import udfkit.shim.runtime.Kernel;
+import udfkit.shim.runtime.Plan;
+import udfkit.shim.runtime.SqlType;
+import udfkit.shim.runtime.Wire;
 
 /** The base of each scalar function's class. Hosts copy it with Kryo, then initialise the copy. */
 public abstract class HiveScalar extends GenericUDF {
   private final String name;
-  private Host host = Host.current();
-  private transient Call call;
+  private Host host;
+  private transient CallSpec call;
   private transient Plan plan;
   private transient HiveArguments arguments;
   private transient DeferredObject[] row;
-  private transient Site site;
+  private transient Kernel kernel;
 
   protected HiveScalar(String name) {
     this.name = name;
+    host = HiveHost.current(name);
   }
 
   @Override
@@ -30,11 +37,11 @@ public abstract class HiveScalar extends GenericUDF {
 
   @Override
   public Object evaluate(DeferredObject[] values) throws HiveException {
-    Site open = site;
+    Kernel open = kernel;
     if (!call.mayUse(open)) {
       open = call.open(true);
-      open.arguments = (argument, wire) -> arguments.write(wire, argument, row[argument].get());
-      site = open;
+      open.lazyArguments = (argument, wire) -> arguments.write(wire, argument, row[argument].get());
+      kernel = open;
     }
     if (row != values) {
       row = values;
@@ -45,7 +52,7 @@ public abstract class HiveScalar extends GenericUDF {
         arguments.write(wire, i, values[i].get());
       }
     }
-    return HiveValues.read(open.send(Site.EVALUATE), plan.resultType, host);
+    return HiveValues.read(open.evaluate(), plan.resultType, host);
   }
 
   /** Spark rounds a decimal that it folds to decimal(38,18). Any answer but null stops the folding. */
@@ -74,9 +81,9 @@ public abstract class HiveScalar extends GenericUDF {
 
   @Override
   public void close() {
-    if (site != null) {
-      site.close();
-      site = null;
+    if (kernel != null) {
+      kernel.close();
+      kernel = null;
     }
   }
 }

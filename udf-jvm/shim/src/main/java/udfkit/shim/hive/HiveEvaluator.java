@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.hive;
 
 import java.io.Serializable;
 import java.util.Arrays;
@@ -8,6 +8,9 @@ import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.BinaryObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectInspectorFactory;
 import org.apache.hadoop.io.BytesWritable;
+import udfkit.shim.runtime.AggregateStates;
+import udfkit.shim.runtime.CallSpec;
+import udfkit.shim.runtime.SqlType;
 
 /**
  * An aggregate in any of Hive's four modes; its partial state is a binary value. Hive ships an
@@ -21,7 +24,7 @@ public final class HiveEvaluator extends GenericUDAFEvaluator implements Seriali
 
   @AggregationType(estimable = true)
   private static final class Buffer extends AbstractAggregationBuffer {
-    final Groups.State state = new Groups.State();
+    final AggregateStates.State state = new AggregateStates.State();
 
     @Override
     public int estimate() {
@@ -29,18 +32,18 @@ public final class HiveEvaluator extends GenericUDAFEvaluator implements Seriali
     }
   }
 
-  private Call call;
+  private CallSpec call;
   private boolean[] constant;
   private SqlType resultType;
   private transient HiveArguments arguments;
   private transient BinaryObjectInspector partials;
-  private transient Groups groups;
+  private transient AggregateStates groups;
   private transient boolean sawRow;
 
   /** For Kryo. */
   public HiveEvaluator() {}
 
-  HiveEvaluator(Call call, boolean[] constant, SqlType resultType) {
+  HiveEvaluator(CallSpec call, boolean[] constant, SqlType resultType) {
     this.call = call;
     this.constant = constant;
     this.resultType = resultType;
@@ -49,7 +52,7 @@ public final class HiveEvaluator extends GenericUDAFEvaluator implements Seriali
   @Override
   public ObjectInspector init(Mode mode, ObjectInspector[] inspectors) throws HiveException {
     super.init(mode, inspectors);
-    groups = new Groups(call);
+    groups = new AggregateStates(call);
     sawRow = false;
     BinaryObjectInspector ownPartials = PrimitiveObjectInspectorFactory.writableBinaryObjectInspector;
     if (mode == Mode.PARTIAL1 || mode == Mode.COMPLETE) {
@@ -114,11 +117,11 @@ public final class HiveEvaluator extends GenericUDAFEvaluator implements Seriali
   public void close() {
     if (groups != null) {
       groups.close();
-      groups = new Groups(call);
+      groups = new AggregateStates(call);
     }
   }
 
-  private static Groups.State state(AggregationBuffer buffer) {
+  private static AggregateStates.State state(AggregationBuffer buffer) {
     return ((Buffer) buffer).state;
   }
 }

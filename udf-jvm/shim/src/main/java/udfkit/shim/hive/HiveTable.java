@@ -1,29 +1,35 @@
-package udfkit.shim;
+package udfkit.shim.hive;
 
 import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDTF;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
+import udfkit.shim.runtime.CallSpec;
+import udfkit.shim.runtime.Host;
+import udfkit.shim.runtime.Kernel;
+import udfkit.shim.runtime.SqlType;
+import udfkit.shim.runtime.Wire;
 
 /** The base of each table function's class. */
 public abstract class HiveTable extends GenericUDTF {
   private final String name;
-  private final Host host = Host.current();
-  private transient Call call;
+  private final Host host;
+  private transient CallSpec call;
   private transient SqlType columns;
   private transient HiveArguments arguments;
-  private transient Site site;
+  private transient Kernel kernel;
 
   protected HiveTable(String name) {
     this.name = name;
+    host = HiveHost.current(name);
   }
 
   /** The form that takes a struct calls this one, and older hosts call it directly. */
   @Override
   @SuppressWarnings("deprecation")
   public StructObjectInspector initialize(ObjectInspector[] inspectors) throws UDFArgumentException {
-    site = null;
+    kernel = null;
     call = HiveArguments.call(name, host, inspectors, false);
     columns = HiveArguments.plan(call).resultType;
     arguments = new HiveArguments(inspectors, HiveArguments.constants(inspectors), host);
@@ -33,7 +39,7 @@ public abstract class HiveTable extends GenericUDTF {
   @Override
   public void process(Object[] values) throws HiveException {
     arguments.writeRow(request(), values);
-    forwardAll(site.send(Site.PROCESS));
+    forwardAll(kernel.process());
   }
 
   @Override
@@ -42,18 +48,18 @@ public abstract class HiveTable extends GenericUDTF {
       return;
     }
     request();
-    try (Site ending = site) {
-      site = null;
-      forwardAll(ending.send(Site.END_INPUT));
+    try (Kernel ending = kernel) {
+      kernel = null;
+      forwardAll(ending.endInput());
     }
   }
 
   private Wire request() {
-    if (!call.mayUse(site)) {
-      site = call.open(false);
-      site.rows = this::forwardAll;
+    if (!call.mayUse(kernel)) {
+      kernel = call.open(false);
+      kernel.rowSink = this::forwardAll;
     }
-    return site.wire.rewind();
+    return kernel.wire.rewind();
   }
 
   private void forwardAll(Wire rows) throws HiveException {

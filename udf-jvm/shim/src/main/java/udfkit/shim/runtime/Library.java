@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,9 +17,9 @@ import java.util.Scanner;
  * The native library and the resources of this JAR. Packaging moves the shim into a Java package of
  * the crate's own, beside them, so that the JARs of several crates can share a class loader.
  */
-final class Library {
-  static final String PACKAGE = Library.class.getName().replaceFirst("\\.[^.]*$", "");
-  static final String CRATE = PACKAGE.substring(PACKAGE.indexOf('.') + 1);
+public final class Library {
+  public static final String PACKAGE = Library.class.getName().replaceFirst("\\.runtime\\.Library$", "");
+  public static final String CRATE = PACKAGE.substring(PACKAGE.indexOf('.') + 1);
 
   /** The version of what crosses a {@link Wire}. */
   private static final int PROTOCOL = 1;
@@ -30,7 +30,7 @@ final class Library {
   private Library() {}
 
   /** Not a static initialiser, whose failure would show its message only once. */
-  static void load() {
+  public static void load() {
     if (!loaded) {
       loadOnce();
     }
@@ -47,9 +47,9 @@ final class Library {
           "cannot load the library of " + CRATE + ": " + failure.getMessage() + ". " + remedy(failure),
           failure);
     }
-    if (Site.protocol() != PROTOCOL) {
+    if (Kernel.protocol() != PROTOCOL) {
       throw new IllegalStateException(
-          "the library of " + CRATE + " speaks protocol " + Site.protocol() + " and its Java classes "
+          "the library of " + CRATE + " speaks protocol " + Kernel.protocol() + " and its Java classes "
               + PROTOCOL + ": package it with the udfkit version that the crate depends on");
     }
     loaded = true;
@@ -58,7 +58,7 @@ final class Library {
   /** The JVM ties a library's path to one class loader, so each loader gets a copy of its own. */
   private static void loadCopy() throws IOException {
     String platform = system() + "-" + processor();
-    try (InputStream library = Library.class.getResourceAsStream("native/" + platform)) {
+    try (InputStream library = open("native/" + platform)) {
       if (library == null) {
         throw new FileNotFoundException(
             "this host is " + platform + ", and the JAR was built for "
@@ -95,7 +95,7 @@ final class Library {
   }
 
   /** The folder that holds the crate's resources until the JVM exits. */
-  static synchronized Path resources() {
+  public static synchronized Path resources() {
     if (resources == null) {
       try {
         resources = unpackResources();
@@ -116,17 +116,22 @@ final class Library {
         path = path.resolve(part);
         path.toFile().deleteOnExit();
       }
-      try (InputStream resource = Library.class.getResourceAsStream("resources/" + name)) {
+      try (InputStream resource = open("resources/" + name)) {
         Files.copy(resource, path, StandardCopyOption.REPLACE_EXISTING);
       }
     }
     return folder;
   }
 
+  /** A file in the crate's folder of the JAR, or null. */
+  private static InputStream open(String name) {
+    return Library.class.getResourceAsStream("/" + PACKAGE.replace('.', '/') + "/" + name);
+  }
+
   /** A class loader cannot list a folder, so the JAR holds lists: names, each ended by a NUL. */
   private static List<String> list(String name) {
     List<String> names = new ArrayList<>();
-    try (Scanner list = new Scanner(Library.class.getResourceAsStream(name), UTF_8.name())) {
+    try (Scanner list = new Scanner(open(name), UTF_8.name())) {
       list.useDelimiter("\0").forEachRemaining(names::add);
     }
     return names;

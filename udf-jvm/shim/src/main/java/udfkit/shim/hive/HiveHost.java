@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.hive;
 
 import java.io.File;
 import java.sql.Timestamp;
@@ -12,10 +12,18 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.session.SessionState;
+import udfkit.shim.runtime.Host;
+import udfkit.shim.runtime.HostProvider;
 
 /** Hive, which ships the session's settings to its tasks by itself. */
 final class HiveHost extends Host {
   private static final long serialVersionUID = 1;
+
+  /** The engine that is making a function's class now: Hive, or another that runs Hive's classes. */
+  static Host current(String function) {
+    Host other = HostProvider.find(function);
+    return other != null ? other : new HiveHost();
+  }
 
   private static Configuration configuration() {
     if (MapredContext.get() != null) {
@@ -25,7 +33,7 @@ final class HiveHost extends Host {
   }
 
   @Override
-  Map<String, String> settings() {
+  public Map<String, String> settings() {
     Map<String, String> settings = new HashMap<>();
     Configuration configuration = configuration();
     for (Map.Entry<String, String> setting : configuration) {
@@ -47,13 +55,13 @@ final class HiveHost extends Host {
   }
 
   @Override
-  ZoneId zone() {
+  public ZoneId zone() {
     String name = configuration().getTrimmed(ZONE, "LOCAL");
     return name.equalsIgnoreCase("LOCAL") ? ZoneId.systemDefault() : ZoneId.of(name, ZoneId.SHORT_IDS);
   }
 
   @Override
-  List<String> files() {
+  public List<String> files() {
     List<String> files = new ArrayList<>();
     if (SessionState.get() != null) {
       files.addAll(SessionState.get().list_resource(SessionState.ResourceType.FILE, null));
@@ -65,21 +73,21 @@ final class HiveHost extends Host {
   }
 
   @Override
-  boolean sharesFunctions() {
+  public boolean sharesFunctions() {
     return false;
   }
 
   /** Hive's tasks close their functions. */
   @Override
-  void closeAfterTask(Site site) {}
+  public void afterTask(Runnable cleanup) {}
 
   @Override
-  LocalDateTime wallClock(Timestamp timestamp) {
+  public LocalDateTime wallClock(Timestamp timestamp) {
     return timestamp.toLocalDateTime();
   }
 
   @Override
-  Timestamp timestamp(LocalDateTime wallClock) {
+  public Timestamp timestamp(LocalDateTime wallClock) {
     return Timestamp.valueOf(wallClock);
   }
 }

@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.spark;
 
 import java.io.Serializable;
 import java.util.Arrays;
@@ -7,12 +7,16 @@ import org.apache.spark.sql.connector.catalog.functions.BoundFunction;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import udfkit.shim.runtime.CallSpec;
+import udfkit.shim.runtime.Library;
+import udfkit.shim.runtime.SqlType;
+import udfkit.shim.runtime.Wire;
 
 /** A function of the catalog, bound to the types that it was given: Rust does the converting. */
 public abstract class SparkFunction implements BoundFunction, Serializable {
   private static final long serialVersionUID = 1;
 
-  Call call;
+  CallSpec call;
   SparkHost host;
   StructType sparkArguments;
   SqlType arguments;
@@ -22,7 +26,7 @@ public abstract class SparkFunction implements BoundFunction, Serializable {
   SparkFunction() {}
 
   /** Not a constructor, so that the generated subclass needs none with arguments. */
-  final SparkFunction bind(Call bound, StructType types, SqlType resultType, boolean isPure) {
+  final SparkFunction bind(CallSpec bound, StructType types, SqlType resultType, boolean isPure) {
     call = bound;
     host = (SparkHost) bound.host;
     sparkArguments = types;

@@ -1,15 +1,15 @@
-package udfkit.shim;
+package udfkit.shim.runtime;
 
 /** Hands out pieces of a small array, which costs less than an array for each. None is reused. */
-final class Arena {
+public final class Arena {
   private static final int BYTES = 2048;
 
   /** The array of the last piece. */
-  byte[] bytes = new byte[0];
+  public byte[] bytes = new byte[0];
   private int used;
 
   /** Returns the start of a piece of `length` bytes, from which `room` bytes may be written. */
-  int take(int length, int room) {
+  public int take(int length, int room) {
     if (room >= bytes.length - used) {
       bytes = new byte[BYTES];
       used = 0;

@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.spark;
 
 import java.sql.Timestamp;
 import java.time.LocalDateTime;
@@ -8,12 +8,12 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.SparkFiles;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.TaskCompletionListener;
+import udfkit.shim.runtime.Host;
 
 /** Spark. It ships only settings that start with "spark" to executors, so all are carried here. */
 final class SparkHost extends Host {
@@ -22,10 +22,6 @@ final class SparkHost extends Host {
   private final HashMap<String, String> settings = new HashMap<>();
   private String zoneName;
   private transient ZoneId zone;
-
-  static boolean isRunning() {
-    return SparkEnv.get() != null;
-  }
 
   static SparkHost capture() {
     SparkHost host = new SparkHost();
@@ -36,12 +32,12 @@ final class SparkHost extends Host {
   }
 
   @Override
-  Map<String, String> settings() {
+  public Map<String, String> settings() {
     return new HashMap<>(settings);
   }
 
   @Override
-  ZoneId zone() {
+  public ZoneId zone() {
     if (zone == null) {
       zone = ZoneId.of(zoneName);
     }
@@ -49,21 +45,21 @@ final class SparkHost extends Host {
   }
 
   @Override
-  List<String> files() {
+  public List<String> files() {
     return new ArrayList<>(Collections.singleton(SparkFiles.get("")));
   }
 
   /** Each task has its own copy of a plan; on the driver, threads share one. */
   @Override
-  boolean sharesFunctions() {
+  public boolean sharesFunctions() {
     return TaskContext.get() == null;
   }
 
   @Override
-  void closeAfterTask(Site site) {
+  public void afterTask(Runnable cleanup) {
     TaskContext task = TaskContext.get();
     if (task != null && !task.isCompleted()) {
-      task.addTaskCompletionListener((TaskCompletionListener) ended -> site.close());
+      task.addTaskCompletionListener((TaskCompletionListener) ended -> cleanup.run());
     }
   }
 
@@ -76,12 +72,12 @@ final class SparkHost extends Host {
   }
 
   @Override
-  LocalDateTime wallClock(Timestamp timestamp) {
+  public LocalDateTime wallClock(Timestamp timestamp) {
     return wallClock(DateTimeUtils.fromJavaTimestamp(timestamp));
   }
 
   @Override
-  Timestamp timestamp(LocalDateTime wallClock) {
+  public Timestamp timestamp(LocalDateTime wallClock) {
     return DateTimeUtils.toJavaTimestamp(micros(wallClock));
   }
 }

@@ -1,4 +1,4 @@
-package udfkit.shim;
+package udfkit.shim.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,13 +7,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One call site's native half, and all that JNI sees. A request is written to {@link #wire}, and
- * the reply replaces it there. One thread uses a site at a time.
+ * One call kernel's native half, and all that JNI sees. A request is written to {@link #wire}, and
+ * the reply replaces it there. One thread uses a kernel at a time.
  *
  * <p>Every failure is an IllegalStateException. Hive 2's vectoriser would turn a HiveException into
  * NULL, and Spark's driver could not read a class of our own from an executor.
  */
-final class Site implements AutoCloseable {
+public final class Kernel implements AutoCloseable {
   // The requests, which `site.rs` describes.
   static final int EVALUATE = 0;
   static final int PROCESS = 1;
@@ -30,25 +30,49 @@ final class Site implements AutoCloseable {
   private static final int REPEAT_REPLY = 12;
 
   /** Evaluates a lazy argument. */
-  interface Arguments {
+  public interface LazyArguments {
     void write(int argument, Wire wire) throws Exception;
   }
 
   /** Takes the rows of a table function that has not yet returned. */
-  interface Rows {
+  public interface RowSink {
     void read(Wire wire) throws Exception;
   }
 
-  final Wire wire = new Wire();
-  Arguments arguments;
-  Rows rows;
+  public final Wire wire = new Wire();
+  public LazyArguments lazyArguments;
+  public RowSink rowSink;
 
   private final long handle = create();
-  private final Reaper reaper = new Reaper(this, handle);
+  private final Reaper reaper = new Reaper(this, destroyer(handle));
   /** Callbacks have their own buffer, as Rust holds the address of the main one meanwhile. */
   private Wire callbackWire;
-  /** The last thread to use the site; null once it is closed. */
+  /** The last thread to use the kernel; null once it is closed. */
   private Thread owner = Thread.currentThread();
+
+  Kernel() {}
+
+  private static Runnable destroyer(long handle) {
+    return () -> destroy(handle);
+  }
+
+  /** Calls a scalar function on the row in the wire, and returns the wire at its result. */
+  public Wire evaluate() {
+    return send(EVALUATE);
+  }
+
+  /**
+   * Gives a table function the row in the wire. Rows that did not go to {@link #rowSink} meanwhile
+   * are in the returned wire, each after a true flag, and then comes a false one.
+   */
+  public Wire process() {
+    return send(PROCESS);
+  }
+
+  /** Tells a table function that its input has ended. Its rows come as from {@link #process}. */
+  public Wire endInput() {
+    return send(END_INPUT);
+  }
 
   /** Sends what was written, and returns the wire at the start of the reply. */
   Wire send(int request) {
@@ -111,12 +135,12 @@ final class Site implements AutoCloseable {
 
   private byte[] fetch(int argument) throws Exception {
     Wire value = callbackWire();
-    arguments.write(argument, value);
+    lazyArguments.write(argument, value);
     return value.written();
   }
 
   private void emit(byte[] encoded) throws Exception {
-    rows.read(callbackWire().putRaw(encoded).rewind());
+    rowSink.read(callbackWire().putRaw(encoded).rewind());
   }
 
   private static void log(int level, byte[] target, byte[] text) {
@@ -145,6 +169,6 @@ final class Site implements AutoCloseable {
 
   static native void destroy(long handle);
 
-  /** Not static, so that the site stays reachable, and so unreaped, while Rust runs. */
+  /** Not static, so that the kernel stays reachable, and so unreaped, while Rust runs. */
   private native int run(long handle, int request, long address, int length, int capacity);
 }
