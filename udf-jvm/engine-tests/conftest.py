@@ -4,24 +4,28 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from engines import JARS, REPOSITORY, Engine, Hive, Spark
+from engines import JARS, REPOSITORY, Engine, Spark
+from hive_engine import Hive
 
 TUTORIAL = REPOSITORY / "examples/tutorial"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--suite", help="packaging, or an engine: spark, hive2, hive3 or hive4")
+    parser.addoption("--suite", help="packaging, or an engine such as spark, spark3.5 or hive4")
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     """Keeps the suite's tests, and puts those that restart the engine last."""
-    family = config.getoption("suite").rstrip("234")
+    suite = config.getoption("suite")
+    family = suite.rstrip("0123456789.")
 
     def families(item: pytest.Item) -> set[str]:
         marked = {mark.name for mark in item.iter_markers()} & {"packaging", "spark", "hive"}
         return marked or {"spark", "hive"}
 
     items[:] = [item for item in items if family in families(item)]
+    if family == "spark" and suite != "spark":
+        items[:] = [item for item in items if item.get_closest_marker("core")]
     items.sort(key=lambda item: item.get_closest_marker("last") is not None)
 
 
@@ -41,11 +45,11 @@ def engine(
     pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory
 ) -> Iterator[Engine]:
     name = pytestconfig.getoption("suite")
-    engine = (Spark if name == "spark" else Hive)(name, tmp_path_factory.mktemp(name))
+    engine = (Spark if name.startswith("spark") else Hive)(name, tmp_path_factory.mktemp(name))
     engine.start()
     try:
         tutorial = with_jar(TUTORIAL / "register.sql", "udfkit-tutorial.jar")
-        if name == "spark":
+        if isinstance(engine, Spark):
             # Spark has a `mean` of its own, which only these two changes let ours shadow.
             engine.run("SET spark.sql.functionResolution.sessionOrder=first")
             tutorial = tutorial.replace(
@@ -53,7 +57,7 @@ def engine(
             )
         engine.script(tutorial)
         engine.script(with_jar(JARS / "engine-functions.sql", "engine-functions.jar"))
-        if name == "spark":
+        if isinstance(engine, Spark):
             engine.run("SET spark.sql.catalog.rs=udfkit.engine_functions.Catalog")
         load_tables(engine)
         yield engine

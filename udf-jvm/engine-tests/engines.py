@@ -6,6 +6,7 @@ import subprocess
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parent.parent
@@ -58,16 +59,20 @@ class Engine(ABC):
     def stop(self) -> None:
         self.process.communicate(timeout=120)
 
-    def run(self, sql: str) -> Answer:
+    def ask(self, request: object) -> dict[str, Any]:
         assert self.process.stdin and self.process.stdout
-        print(json.dumps(sql), file=self.process.stdin, flush=True)
+        print(json.dumps(request), file=self.process.stdin, flush=True)
         line = self.process.stdout.readline()
         assert line, f"{self.name} died:\n{self.log.read_text()[-4000:]}"
-        answer = json.loads(line)
+        answer: dict[str, Any] = json.loads(line)
         if "error" in answer:
             frames = ("\tat ", "\t... ")
             lines = [line for line in answer["error"].splitlines() if not line.startswith(frames)]
             raise QueryError("\n".join(lines))
+        return answer
+
+    def run(self, sql: str) -> Answer:
+        answer = self.ask(sql)
         return Answer(answer.get("types", []), answer.get("rows", []))
 
     def rows(self, sql: str) -> list[list[Cell]]:
@@ -84,66 +89,21 @@ class Engine(ABC):
         return [row for statement in statements for row in self.rows(statement)]
 
 
-class Hive(Engine):
-    """Hive's own Driver, with MapReduce inside its JVM, on Java 8."""
-
-    def java(self, *arguments: str) -> list[str]:
-        """The command that runs a class of the folder `hive` with this Hive's libraries."""
-        jdk = CACHE / "jdk-8/bin"
-        libraries = (CACHE / f"{self.name}.classpath").read_text()
-        classes = self.folder / "classes"
-        if not classes.exists():
-            classes.mkdir()
-            sources = sorted((HERE / "hive").glob("*.java"))
-            options = [
-                "-proc:none",
-                "-encoding",
-                "UTF-8",
-                "-Xlint:all,-path,-classfile,-deprecation",
-                "-Werror",
-            ]
-            javac = [jdk / "javac", *options, "-cp", libraries, "-d", classes]
-            subprocess.run([str(word) for word in javac + sources], check=True)
-        return [
-            str(jdk / "java"),
-            *QUICK_START,
-            "-Xmx2g",
-            "-Duser.timezone=UTC",
-            "-Dfile.encoding=UTF-8",
-            f"-Djava.io.tmpdir={self.folder}",
-            f"-Dlog4j.configurationFile={HERE / 'log4j2.properties'}",
-            *("-cp", f"{classes}:{libraries}"),
-            *arguments,
-        ]
-
-    def command(self) -> list[str]:
-        return self.java(
-            "HiveShell",
-            "javax.jdo.option.ConnectionURL=jdbc:derby:metastore;create=true",
-            "datanucleus.schema.autoCreateAll=true",
-            "hive.metastore.schema.verification=false",
-            f"hive.metastore.warehouse.dir={self.folder}/warehouse",
-            f"hive.exec.scratchdir={self.folder}/scratch",
-            f"hadoop.tmp.dir={self.folder}/hadoop",
-            f"mapreduce.jobtracker.staging.root.dir={self.folder}/staging",
-            "hive.execution.engine=mr",
-            "mapreduce.framework.name=local",
-            "hive.exec.submit.local.task.via.child=false",
-            "hive.exec.counters.pull.interval=10",
-            "mapreduce.task.io.sort.mb=2",
-            "hive.stats.autogather=false",
-            # Otherwise a second thread opens the embedded metastore, and closes it under the first.
-            "hive.query.reexecution.stats.persist.scope=query",
-            "list.sink.output.formatter=Cells",
-        )
-
-
 class Spark(Engine):
-    """Spark with Hive support; by default a driver and two executors, each in its own JVM."""
+    """Spark with Hive support. The newest has a driver and two executors, each in its own JVM."""
 
-    master = "local-cluster[2,1,1024]"
+    def __init__(self, name: str, folder: Path, settings: dict[str, str] | None = None) -> None:
+        super().__init__(name, folder)
+        self.master = "local-cluster[2,1,1024]" if name == "spark" else "local[2]"
+        self.settings = settings or {}
 
     def command(self) -> list[str]:
-        shell = HERE / "spark_shell.py"
         options = " ".join([*QUICK_START, f"-Djava.io.tmpdir={self.folder}"])
-        return [str(CACHE / "python/bin/python"), str(shell), self.master, options]
+        # An older PySpark has a folder of its own, which hides the newest.
+        path = [] if self.name == "spark" else ["env", f"PYTHONPATH={CACHE / self.name}"]
+        shell = [str(CACHE / "python/bin/python"), "-B", str(HERE / "spark_shell.py")]
+        return [*path, *shell, self.master, options, json.dumps(self.settings)]
+
+    def python(self, code: str) -> Any:
+        """Runs code that has the session as `spark`, and returns what it assigns to `result`."""
+        return self.ask({"python": code})["result"]

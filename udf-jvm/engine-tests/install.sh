@@ -28,6 +28,12 @@ install_python() {
   PATH=$UDFKIT_CACHE/python/bin:$PATH
 }
 
+# `install_older_spark NAME VERSION` adds a PySpark that the same Python runs from its own folder.
+install_older_spark() {
+  install_once "$1" "$2" pip install --quiet --disable-pip-version-check --no-compile \
+    --target "$UDFKIT_CACHE/$1" "pyspark==$2"
+}
+
 install_from_conda_forge() {
   install_once "$1" "$2" micromamba create --quiet --yes --no-deps --channel conda-forge \
     --prefix "$UDFKIT_CACHE/$1" "$2"

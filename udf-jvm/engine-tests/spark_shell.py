@@ -1,9 +1,10 @@
-"""Runs Spark in the current folder: each line of stdin is a statement, each of stdout its answer."""
+"""Runs Spark in the current folder: each line of stdin is a request, each of stdout its answer."""
 
 import json
 import os
 import shutil
 import sys
+import textwrap
 import time
 from datetime import date, datetime
 from decimal import Decimal
@@ -29,7 +30,8 @@ def session(master: str, java_options: str, settings: dict[str, str]) -> SparkSe
     os.environ.update(SPARK_HOME=str(home), SPARK_LOCAL_IP="127.0.0.1", TZ="UTC")
     os.environ.update(SPARK_LOCAL_HOSTNAME="127.0.0.1", PYSPARK_PYTHON=sys.executable)
     time.tzset()
-    loopback = {
+    defaults = {
+        "spark.sql.catalogImplementation": "hive",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
@@ -38,8 +40,7 @@ def session(master: str, java_options: str, settings: dict[str, str]) -> SparkSe
         "spark.driver.extraJavaOptions": java_options,
         "spark.executor.extraJavaOptions": java_options,
     }
-    builder = SparkSession.builder.master(master).config(map={**loopback, **settings})
-    return builder.enableHiveSupport().getOrCreate()
+    return SparkSession.builder.master(master).config(map={**defaults, **settings}).getOrCreate()
 
 
 def spell(value: Any, nested: bool = False) -> str | None:
@@ -85,7 +86,22 @@ def collect(result: DataFrame) -> list[list[Any]]:
     ]
 
 
-def main(master: str, java_options: str) -> None:
+def answer_sql(spark: SparkSession, sql: str) -> dict[str, Any]:
+    result = spark.sql(sql)
+    rows = [] if sql.upper().startswith("SET ") else collect(result)
+    return {
+        "types": [field.dataType.simpleString() for field in result.schema],
+        "rows": [[spell(value) for value in row] for row in rows],
+    }
+
+
+def answer_python(spark: SparkSession, code: str) -> dict[str, Any]:
+    variables: dict[str, Any] = {"spark": spark, "result": None}
+    exec(textwrap.dedent(code), variables)  # noqa: S102 - The tests wrote it.
+    return {"result": variables["result"]}
+
+
+def main(master: str, java_options: str, more_settings: str) -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     settings = {
@@ -94,19 +110,17 @@ def main(master: str, java_options: str) -> None:
         "spark.sql.pyspark.jvmStacktrace.enabled": "true",
         "spark.sql.mapKeyDedupPolicy": "LAST_WIN",
     }
-    spark = session(master, java_options, settings)
+    spark = session(master, java_options, settings | json.loads(more_settings))
     for line in sys.stdin:
-        sql = json.loads(line)
+        request = json.loads(line)
         try:
-            result = spark.sql(sql)
-            rows = [] if sql.upper().startswith("SET ") else collect(result)
-            answer: dict[str, Any] = {
-                "types": [field.dataType.simpleString() for field in result.schema],
-                "rows": [[spell(value) for value in row] for row in rows],
-            }
+            if isinstance(request, str):
+                answer = answer_sql(spark, request)
+            else:
+                answer = answer_python(spark, request["python"])
         except Exception as failure:  # noqa: BLE001 - The test judges it.
             answer = {"error": str(failure)}
-        print(json.dumps(answer), file=answers, flush=True)
+        print(json.dumps(answer, default=str), file=answers, flush=True)
     spark.stop()
 
 

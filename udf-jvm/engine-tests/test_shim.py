@@ -4,7 +4,8 @@ import re
 import subprocess
 
 import pytest
-from engines import JARS, Hive
+from engines import JARS
+from hive_engine import Hive
 
 pytestmark = pytest.mark.hive
 
