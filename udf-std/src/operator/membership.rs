@@ -18,9 +18,14 @@ struct In {
 
 /// `x IN (a, b…)`: whether `x` equals one of the choices. NULL if not, and a choice is NULL.
 ///
+/// All the values take their common type, as in `coalesce`. So a number or a date beside a string
+/// is compared as text, where `=` would read the string.
+///
 /// ```sql
 /// SELECT 2 IN (1, 2), 3 IN (1, 2), 3 IN (1, NULL);
 /// -- true	false	NULL
+/// SELECT '01' IN (1), '01' = 1;
+/// -- false	true
 /// ```
 #[udf]
 impl In {
@@ -29,7 +34,14 @@ impl In {
             common if common.is_integer() || common == SqlType::Void => SqlType::BigInt,
             common => common,
         };
-        Ok(vec![common; call.len()])
+        let converted = |ty: &SqlType| match (ty.as_decimal(), &common) {
+            // At 38 digits the common type may lack a value's fraction, and 1.4 would equal 1.
+            (Some((precision, scale)), SqlType::Decimal(Decimal::MAX_DIGITS, _)) => {
+                SqlType::Decimal(precision, scale)
+            }
+            _ => common.clone(),
+        };
+        Ok(call.types().iter().map(converted).collect())
     }
 
     fn initialize(call: &Call) -> Result<Self> {
@@ -45,6 +57,10 @@ impl In {
 
     fn evaluate(&self, x: i64, choices: Variadic<Option<i64>>) -> Option<bool> {
         self.find(x, choices.iter(), || self.integers.contains(&x))
+    }
+
+    fn evaluate(&self, x: Decimal, choices: Variadic<Option<Decimal>>) -> Option<bool> {
+        self.find(x, choices.iter(), || self.others.contains(&Value::Decimal(x)))
     }
 
     fn evaluate<'a>(&self, x: &'a str, choices: Variadic<'a, Option<&'a str>>) -> Option<bool> {
