@@ -7,6 +7,7 @@ use udfkit_core::{Error, Result};
 use udfkit_eval::{Monitor, RowStream};
 
 use crate::progress::Progress;
+use crate::streams::Stdout;
 
 /// A table's widths need all its rows, so a long result is shown as several tables.
 const TABLE_ROWS: usize = 10_000;
@@ -15,12 +16,19 @@ const INTERRUPTED: i32 = 130;
 
 pub struct Console {
     progress: Progress,
+    /// Whether results go to a terminal, as tables.
+    shows_tables: bool,
 }
 
 impl Console {
     /// At the prompt, Ctrl-C cancels the query, and a second one ends a function that never
     /// returns. Elsewhere the first one ends the program.
-    pub fn open(monitor: Monitor, is_interactive: bool, is_silent: bool) -> Result<Self> {
+    pub fn open(
+        monitor: Monitor,
+        is_interactive: bool,
+        is_silent: bool,
+        shows_tables: bool,
+    ) -> Result<Self> {
         let progress = Progress::new(monitor.clone(), !is_silent && io::stderr().is_terminal());
         let interrupted = progress.clone();
         ctrlc::set_handler(move || {
@@ -31,14 +39,13 @@ impl Console {
             }
             monitor.cancel();
         })?;
-        Ok(Self { progress })
+        Ok(Self { progress, shows_tables })
     }
 
     /// Prints a result, and counts its rows.
     pub fn show(&self, stream: RowStream) -> Result<usize> {
         self.progress.start();
-        let shown =
-            if io::stdout().is_terminal() { self.tables(stream) } else { self.text(stream) };
+        let shown = if self.shows_tables { self.tables(stream) } else { self.text(stream) };
         self.progress.stop();
         shown
     }
@@ -75,25 +82,7 @@ pub fn print(text: &str) -> Result<()> {
     Ok(Stdout.write_all(text.as_bytes())?)
 }
 
-/// Unbuffered standard output. When its reader has gone, as `head` does, the program ends quietly.
-pub struct Stdout;
-
-impl Write for Stdout {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut stdout = io::stdout().lock();
-        match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
-            Ok(()) => Ok(bytes.len()),
-            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => exit(0),
-            Err(cause) => Err(io::Error::other(format!("cannot write the result: {cause}"))),
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-/// The person at the command line may see the failing row; a cluster's log may not.
+/// Prints an error, and below it the failing row, which the error's own message leaves out.
 pub fn report(error: &Error) {
     let row = error.row_values().map(|values| format!("\nrow: {values}")).unwrap_or_default();
     // With standard error closed, the exit status is all that is left to say.

@@ -10,6 +10,7 @@ mod progress;
 mod prompt;
 mod query;
 mod setup;
+mod streams;
 mod transform;
 
 use std::ffi::OsString;

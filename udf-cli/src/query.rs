@@ -7,8 +7,8 @@ use clap::Args;
 use udfkit_core::{Error, Result};
 
 use crate::console::Console;
-use crate::prompt;
 use crate::setup::{Setup, run_file, with_line_feeds};
+use crate::{prompt, streams};
 
 #[derive(Args)]
 pub struct Query {
@@ -31,8 +31,12 @@ pub struct Query {
 impl Query {
     pub fn run(self) -> Result<()> {
         let is_interactive = self.sql.is_none() && self.file.is_none() && io::stdin().is_terminal();
+        let shows_tables = io::stdout().is_terminal();
+        if !shows_tables {
+            streams::reserve_stdout()?;
+        }
         let mut session = self.setup.session()?;
-        let console = Console::open(session.monitor(), is_interactive, self.silent)?;
+        let console = Console::open(session.monitor(), is_interactive, self.silent, shows_tables)?;
         let show = |rows| console.show(rows).map(drop);
         self.setup.initialize(&mut session, show)?;
         match (self.sql, self.file) {

@@ -1,12 +1,12 @@
 //! `udfkit transform`: a program for Hive's TRANSFORM.
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use clap::Args;
-use udfkit_core::Result;
+use udfkit_core::{Error, Result};
 
-use crate::console::Stdout;
 use crate::setup::Setup;
+use crate::streams::{self, Stdout};
 
 #[derive(Args)]
 pub struct Transform {
@@ -24,9 +24,13 @@ pub struct Transform {
 
 impl Transform {
     pub fn run(self) -> Result<()> {
+        streams::reserve_stdout()?;
+        let input = streams::take_stdin()?;
         let mut session = self.setup.session()?;
-        // Anything else on standard output would be taken for rows.
+        // The results of `-i` scripts are dropped, as Hive would take them for rows.
         self.setup.initialize(&mut session, |mut rows| rows.try_for_each(|rows| rows.map(drop)))?;
-        session.transform(&self.columns, &self.expressions, io::stdin(), Stdout)
+        let outcome = session.transform(&self.columns, &self.expressions, input, Stdout);
+        // On a cluster, standard error is a log, which must not collect the failing row's values.
+        outcome.map_err(|error| if io::stderr().is_terminal() { error } else { Error::new(error) })
     }
 }

@@ -6,12 +6,14 @@ use std::path::Path;
 
 use crate::{folder, udfkit};
 
-/// Cargo builds the tutorial, which is this test's dependency, into its own folder.
+/// Cargo builds the plugins that are this test's dependencies into the test's own folder.
+fn library(name: &str) -> String {
+    let file = format!("{DLL_PREFIX}{name}{DLL_SUFFIX}");
+    std::env::current_exe().unwrap().with_file_name(file).to_str().unwrap().to_owned()
+}
+
 pub fn tutorial() -> String {
-    let library = std::env::current_exe()
-        .unwrap()
-        .with_file_name(format!("{DLL_PREFIX}udfkit_tutorial{DLL_SUFFIX}"));
-    library.to_str().unwrap().to_owned()
+    library("udfkit_tutorial")
 }
 
 fn repository() -> &'static Path {
@@ -26,6 +28,25 @@ fn the_tutorial_runs_from_its_library() {
     udfkit(&folder, &["--hivevar", &jar, "-i", "register.sql", "-f", "tutorial.sql"], "")
         .prints(&expected);
     udfkit(&folder, &["--load", &tutorial(), "-f", "tutorial.sql"], "").prints(&expected);
+}
+
+#[cfg(unix)]
+#[test]
+fn what_a_function_prints_is_no_row() {
+    let load = ["--load", &library("udfkit_noisy_plugin")];
+    for arguments in [&["transform", "-c", "n INT", "noisy(n)"][..], &["-e", "SELECT noisy(7)"]] {
+        let outcome = udfkit(repository(), &[arguments, &load].concat(), "7\n");
+        assert_eq!((&*outcome.stdout, &*outcome.stderr), ("7\n", "saw 7\n"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_function_cannot_swallow_the_input_of_a_transform() {
+    let folder = folder(&[("first.sql", "SELECT noisy(0)")]);
+    let load = library("udfkit_noisy_plugin");
+    let arguments = ["transform", "--load", &load, "-i", "first.sql", "-c", "n INT", "sum(n)"];
+    assert_eq!(udfkit(folder.path(), &arguments, "1\n2\n").stdout, "3\n");
 }
 
 #[test]

@@ -19,6 +19,9 @@ impl Session {
     /// Acts as the program of a Hive TRANSFORM: reads rows of `columns` from `input`, and writes
     /// the select list `select` for them. Clauses such as WHERE may follow the list.
     ///
+    /// Only LF ends a row of the input. A result that Hive would read back as other rows or cells
+    /// is an error. If `output` is standard output, nothing else may print there meanwhile.
+    ///
     /// ```
     /// let mut output = Vec::new();
     /// let input = &b"a\t[1,2]\n\\N\t[]\n"[..];

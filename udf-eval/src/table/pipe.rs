@@ -7,7 +7,7 @@ use udfkit_core::{Context, Error, Result, SqlType};
 
 use super::definition::Format;
 use super::scan::{Request, Sink, is_lenient};
-use super::text::{self, Dialect, Layout, TextFormat};
+use super::text::{self, Dialect, Layout, LineEnds, TextFormat};
 use crate::chunk::load;
 use crate::sql::ast::{Definition, RowFormat};
 
@@ -26,6 +26,7 @@ impl Pipe {
         let nests_as_json = format.is_none();
         let mut pipe = Self::new(columns, format)?;
         pipe.dialect.nests_as_json = nests_as_json;
+        pipe.dialect.line_ends = LineEnds::LineFeed;
         Ok(pipe)
     }
 

@@ -32,6 +32,9 @@ fn rows_pass_through_a_program() {
              SELECT TRANSFORM(*) USING 'cat' AS m INT WHERE n > 1 ORDER BY m DESC LIMIT 2",
             "10\n9\n",
         ),
+        (r"SELECT TRANSFORM(array('a\rb')) USING 'cat' AS a", "[\"a\\rb\"]\n"),
+        // Hadoop ends a line of a program's output at a CR too.
+        (r#"SELECT TRANSFORM(1) USING 'printf "a\\r\\nb\\rc"' AS s"#, "a\nb\nc\n"),
         ("SELECT TRANSFORM(count(*)) USING 'cat' AS n FROM (SELECT 1 AS a) t GROUP BY a", "1\n"),
     ] {
         assert_eq!(run(sql).as_deref(), Ok(expected), "{sql}");
@@ -85,6 +88,9 @@ fn failures_name_their_cause() {
         ),
         ("SELECT TRANSFORM(1, 2) USING 'cat' AS n", ["2 fields", "1 column"]),
         ("SELECT TRANSFORM('a\\tb') USING 'cat'", ["separator", "split"]),
+        ("SELECT TRANSFORM('a\\rb') USING 'cat'", ["line end", "hex(text)"]),
+        (r"SELECT TRANSFORM('\\N') USING 'cat'", ["read as NULL", "hex(text)"]),
+        ("SELECT TRANSFORM(1) USING 'echo' AS (a, b)", ["1 field", "2 columns"]),
         (
             "SELECT TRANSFORM(assert_true(n < 2)) USING 'cat' FROM (SELECT explode(array(1, 2)) AS n) t",
             ["assert_true", "line 1"],

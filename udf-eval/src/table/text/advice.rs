@@ -5,7 +5,7 @@ use udfkit_core::{Error, SqlType, text};
 use super::dialect::Dialect;
 use super::fields::Fields;
 use super::index::Line;
-use super::lines::count_lines;
+use super::lines::LineEnds;
 
 pub(super) const ITEMS: &str =
     "Declare what stands between the items: COLLECTION ITEMS TERMINATED BY '|'.";
@@ -13,6 +13,8 @@ pub(super) const FOOTER: &str =
     "If it is a footer, such as a total, add TBLPROPERTIES ('skip.footer.line.count'='1').";
 pub(super) const INNER_QUOTE: &str = "A quote inside quotes is written twice. If the file writes \\\" \
     instead, add WITH SERDEPROPERTIES ('escapeChar'='\\\\').";
+pub(super) const AS_HEX: &str =
+    "Any text passes through TRANSFORM as hex(text), and comes back by decode(unhex(…), 'UTF-8').";
 const COMMON_SEPARATORS: &[u8] = b",\t;|\x01: ";
 const NULL_SPELLINGS: &[&str] =
     &["NULL", "null", "Null", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "-", r"\N"];
@@ -49,7 +51,7 @@ pub(super) fn quotes(dialect: &Dialect) -> String {
 }
 
 fn skip(fields: &Fields, line: Line, extra: usize) -> String {
-    let above = count_lines(&fields.lines.text.as_bytes()[..fields.start(line)]);
+    let above = LineEnds::Any.count(&fields.lines.text.as_bytes()[..fields.start(line)]);
     format!(
         "TBLPROPERTIES ('skip.header.line.count'='{}')",
         fields.lines.header_lines + above + extra
@@ -89,7 +91,11 @@ pub(super) fn for_field_count(fields: &Fields, line: Line) -> String {
         fields.lines.header.map(|header| header.split(char::from(dialect.separator())).count());
     let has_quoted_field = fields.cells(line).any(|cell| cell.trim_start().starts_with('"'));
 
-    if text.starts_with("{\"") || is_first && text.starts_with(['{', '[']) && line.fields() == 1 {
+    if dialect.is_pipe {
+        format!("A value may hold a separator or a line end, or a column is not declared. {AS_HEX}")
+    } else if text.starts_with("{\"")
+        || is_first && text.starts_with(['{', '[']) && line.fields() == 1
+    {
         "The file seems to be JSON. Declare the table STORED AS JSONFILE.".to_owned()
     } else if let Some(other) = other_separator {
         separator(other, dialect.quote.is_some())
@@ -164,6 +170,9 @@ pub(super) fn for_value(
         }
         _ if value.starts_with('#') && value.ends_with(['!', '?']) => {
             "It is a spreadsheet's error: mend the cell.".to_owned()
+        }
+        _ if value.ends_with('\r') && dialect.is_some_and(|dialect| dialect.is_pipe) => {
+            r"It ends with a CR, as lines from Windows do. Remove those: tr -d '\r'.".to_owned()
         }
         _ if value.trim() != value => {
             format!("It has spaces around it: remove them, or {as_string}.")

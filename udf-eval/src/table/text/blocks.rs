@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use udfkit_core::Error;
 
-use super::lines::{line_end, line_start};
+use super::lines::{LineEnds, line_start};
 use super::quoted::Quoting;
 
 const BLOCK_BYTES: u64 = 256 << 10;
@@ -22,6 +22,7 @@ pub(super) struct Block<'a> {
 
 pub(super) struct Blocks<R> {
     reader: R,
+    line_ends: LineEnds,
     buffer: Vec<u8>,
     /// How much of the buffer the last block was.
     taken: usize,
@@ -32,8 +33,9 @@ pub(super) struct Blocks<R> {
 
 impl<R: Read> Blocks<R> {
     /// `reader` stands at the start of a line, `offset` bytes into its file.
-    pub fn new(reader: R, offset: u64) -> Self {
-        Self { reader, buffer: Vec::new(), taken: 0, offset, is_drained: false, gave_up: false }
+    pub fn new(reader: R, offset: u64, line_ends: LineEnds) -> Self {
+        let buffer = Vec::new();
+        Self { reader, line_ends, buffer, taken: 0, offset, is_drained: false, gave_up: false }
     }
 
     /// Where the next block starts.
@@ -58,7 +60,7 @@ impl<R: Read> Blocks<R> {
             self.fill(wanted)?;
             let found = match quoting {
                 Some(quoting) => quoting.record_end(&self.buffer, size - 1),
-                None => line_end(&self.buffer, size - 1).ok_or(size - 1),
+                None => self.line_ends.after(&self.buffer, size - 1).ok_or(size - 1),
             };
             match found {
                 // A CR at the very end may be half of a CRLF.

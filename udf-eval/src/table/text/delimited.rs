@@ -94,7 +94,9 @@ impl Fields<'_> {
         if self.request.lenient {
             return Ok(true);
         }
-        if width > 1 && line.fields() == 1 && text.trim_ascii().is_empty() {
+        // People leave blank lines in files. On a pipe, one is the rest of a value that was split.
+        let is_blank = line.fields() == 1 && text.trim_ascii().is_empty();
+        if is_blank && width > 1 && !self.dialect.is_pipe {
             return Ok(false);
         }
 

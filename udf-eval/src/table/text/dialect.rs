@@ -2,7 +2,7 @@
 
 use udfkit_core::{Error, Result, SqlType};
 
-use super::lines::is_line_end;
+use super::lines::{LineEnds, is_line_end};
 use super::quoted::Quoting;
 
 /// Hive's separators, by depth: the control bytes that mean nothing else.
@@ -14,6 +14,7 @@ pub(super) const DEFAULT_SEPARATORS: [u8; 26] = [
 pub(in crate::table) struct Dialect {
     /// Between fields, then between the parts of a value at each depth.
     pub separators: [u8; 26],
+    pub line_ends: LineEnds,
     pub null: String,
     pub quote: Option<u8>,
     /// With a quote, it counts only inside quotes.
@@ -33,6 +34,7 @@ impl Dialect {
         let null = null.unwrap_or(r"\N").to_owned();
         Self {
             separators,
+            line_ends: LineEnds::Any,
             null,
             quote: None,
             escape: None,

@@ -4,6 +4,7 @@ use encoding_rs::Encoding;
 use udfkit_core::Error;
 
 use super::dialect::Dialect;
+use super::lines::LineEnds;
 use super::quoted::Quoting;
 
 #[derive(Clone)]
@@ -28,6 +29,10 @@ impl TextFormat {
             #[cfg(feature = "formats")]
             Layout::Json => None,
         }
+    }
+
+    pub(super) fn line_ends(&self) -> LineEnds {
+        self.dialect().map_or(LineEnds::Any, |dialect| dialect.line_ends)
     }
 
     pub(super) fn quoting(&self) -> Option<Quoting> {

@@ -47,7 +47,7 @@ impl Line {
 
 impl Index {
     pub fn build(&mut self, bytes: &[u8], dialect: &Dialect) {
-        self.find_marks(bytes, dialect.separator());
+        self.find_marks(bytes, dialect.separator(), dialect.line_ends.other_byte());
         if let Some(quoting) = dialect.quoting() {
             let mut quoted = quoting.regions(bytes).peekable();
             if quoted.peek().is_some() {
@@ -66,7 +66,7 @@ impl Index {
         }
     }
 
-    fn find_marks(&mut self, bytes: &[u8], separator: u8) {
+    fn find_marks(&mut self, bytes: &[u8], separator: u8, other_line_end: u8) {
         let Self { marks, line_ends } = self;
         marks.clear();
         line_ends.clear();
@@ -78,7 +78,7 @@ impl Index {
         for (chunk, base) in chunks.iter().chain([&padded]).zip((0u32..).step_by(CHUNK)) {
             let chunk = u8x64::from_array(*chunk);
             let matches = |byte| chunk.simd_eq(u8x64::splat(byte));
-            let mut ends = (matches(b'\n') | matches(b'\r')).to_bitmask();
+            let mut ends = (matches(b'\n') | matches(other_line_end)).to_bitmask();
             let mut all = ends | matches(separator).to_bitmask();
             let before = marks.len();
             while ends != 0 {

@@ -13,7 +13,7 @@ use indexmap::{IndexMap, IndexSet};
 use udfkit_core::{Column, Error, Result, SqlType};
 
 use super::fields::plain_name;
-use super::lines::{Halt, Lines, line_end};
+use super::lines::{Halt, LineEnds, Lines};
 use super::{advice, value};
 use crate::table::scan::{BATCH_ROWS, Request, Sink};
 
@@ -35,7 +35,7 @@ pub(super) fn read(lines: &Lines, request: &Request, sink: &mut Sink) -> Result<
     let bytes = lines.text.as_bytes();
     let (mut at, mut starts) = (0, Vec::new());
     while at < bytes.len() {
-        let end = line_end(bytes, at).unwrap_or(bytes.len());
+        let end = LineEnds::Any.after(bytes, at).unwrap_or(bytes.len());
         if !bytes[at..end].trim_ascii().is_empty() {
             feed(&mut decoder, bytes[at..end].trim_ascii())
                 .map_err(|error| Halt::line(at, error))?;

@@ -1,4 +1,4 @@
-//! Lines of text. As in Hadoop, LF, CRLF and CR each end one.
+//! Lines of text, and where they end.
 
 use memchr::{memchr2, memchr2_iter, memrchr2};
 use udfkit_core::Error;
@@ -40,22 +40,40 @@ impl From<Error> for Halt {
     }
 }
 
+/// The bytes that end a line.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(in crate::table) enum LineEnds {
+    /// LF, CRLF or CR, as Hadoop reads a file or a program's output.
+    #[default]
+    Any,
+    /// LF alone, as Hive and Spark write to a program. A CR is part of a value.
+    LineFeed,
+}
+
+impl LineEnds {
+    /// The byte to search for besides LF.
+    pub(super) fn other_byte(self) -> u8 {
+        if self == Self::Any { b'\r' } else { b'\n' }
+    }
+
+    /// Just past the first line end at or after `from`.
+    pub(super) fn after(self, bytes: &[u8], from: usize) -> Option<usize> {
+        let at = from + memchr2(b'\n', self.other_byte(), bytes.get(from..)?)?;
+        Some(at + if bytes[at..].starts_with(b"\r\n") { 2 } else { 1 })
+    }
+
+    pub(super) fn count(self, bytes: &[u8]) -> usize {
+        let ends = memchr2_iter(b'\n', self.other_byte(), bytes);
+        ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
+    }
+}
+
 pub(super) fn is_line_end(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
 }
 
-/// Just past the first line end at or after `from`.
-pub(super) fn line_end(bytes: &[u8], from: usize) -> Option<usize> {
-    let at = from + memchr2(b'\n', b'\r', bytes.get(from..)?)?;
-    Some(at + if bytes[at..].starts_with(b"\r\n") { 2 } else { 1 })
-}
-
 pub(super) fn line_start(bytes: &[u8], inside: usize) -> usize {
     memrchr2(b'\n', b'\r', &bytes[..inside]).map_or(0, |end| end + 1)
-}
-
-pub(super) fn count_lines(bytes: &[u8]) -> usize {
-    memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
 }
 
 /// The start of the line around `at`, safe to show on a terminal.

@@ -27,6 +27,7 @@ mod write;
 
 pub(super) use dialect::Dialect;
 pub(super) use format::{Layout, TextFormat, needs_formats};
+pub(super) use lines::LineEnds;
 pub(super) use splits::splits;
 pub(super) use stream::read_stream;
 pub(super) use write::write_lines;

@@ -25,15 +25,18 @@ impl Cells<'_> {
             return Err(error.with_note(advice::quotes(self.dialect)));
         }
         match text {
-            Some(text)
-                if self.dialect.nests_as_json
-                    && !ty.is_primitive()
-                    && text.starts_with(['[', '{']) =>
-            {
-                bracketed::push(out, ty, text)
-            }
+            Some(text) if self.is_json(ty, text) => bracketed::push(out, ty, text),
             _ => self.push(out, ty, text, 1),
         }
+    }
+
+    /// Hive hands a program nested values as JSON, and Spark with separators, which JSON escapes.
+    fn is_json(&self, ty: &SqlType, text: &str) -> bool {
+        let Dialect { nests_as_json, separators, .. } = self.dialect;
+        *nests_as_json
+            && !ty.is_primitive()
+            && text.starts_with(if matches!(ty, SqlType::Array(_)) { '[' } else { '{' })
+            && memchr::memchr2(separators[1], separators[2], text.as_bytes()).is_none()
     }
 
     fn push(&self, out: &mut Column, ty: &SqlType, text: Option<&str>, depth: usize) -> Result<()> {

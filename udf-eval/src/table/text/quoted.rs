@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2};
 
-use super::lines::{is_line_end, line_end};
+use super::lines::{LineEnds, is_line_end};
 
 #[derive(Clone, Copy)]
 pub(super) struct Quoting {
@@ -49,13 +49,13 @@ impl Quoting {
     /// Just past the first line end outside quotes at or after `from`; failing that, a position
     /// in the record that has no end.
     pub fn record_end(self, bytes: &[u8], from: usize) -> Result<usize, usize> {
-        let mut end = line_end(bytes, from).ok_or(from)?;
+        let mut end = LineEnds::Any.after(bytes, from).ok_or(from)?;
         for region in self.regions(bytes) {
             if region.start >= end {
                 break;
             }
             if region.end >= end {
-                end = line_end(bytes, region.end).ok_or(region.start)?;
+                end = LineEnds::Any.after(bytes, region.end).ok_or(region.start)?;
             }
         }
         Ok(end)

@@ -10,7 +10,7 @@ use super::blocks::{self, Block, Blocks};
 use super::format::{Layout, TextFormat};
 #[cfg(feature = "formats")]
 use super::json;
-use super::lines::{Halt, Lines, count_lines, excerpt, is_line_end};
+use super::lines::{Halt, Lines, excerpt, is_line_end};
 use super::{delimited, index};
 use crate::settings::LENIENT;
 use crate::table::scan::{Request, Sink};
@@ -102,7 +102,7 @@ impl Reader {
             Halt::Failed(error) => return error,
         };
         let line = match origin.lines_before(block.offset) {
-            Ok(before) => before + count_lines(&text[..at]) + 1,
+            Ok(before) => before + self.format.line_ends().count(&text[..at]) + 1,
             Err(error) => return error,
         };
         let mut place = format!("{}, line {line}", origin.name());

@@ -8,7 +8,7 @@ use udfkit_core::{Error, Result};
 
 use super::blocks::{self, Blocks};
 use super::format::{TextFormat, needs_formats};
-use super::lines::{count_lines, line_start};
+use super::lines::{LineEnds, line_start};
 use super::reader::Origin;
 use crate::paths::cannot_read;
 
@@ -99,7 +99,7 @@ impl Source {
     }
 
     pub fn blocks(&self, from: u64, to: u64) -> io::Result<Blocks<impl Read + use<>>> {
-        Ok(Blocks::new(self.open(from)?.take(to.saturating_sub(from)), from))
+        Ok(Blocks::new(self.open(from)?.take(to.saturating_sub(from)), from, LineEnds::Any))
     }
 
     pub fn unreadable(&self, cause: io::Error) -> Error {
@@ -142,7 +142,7 @@ impl Origin for Source {
         let mut blocks = self.blocks(0, offset)?;
         let mut lines = 0;
         while let Some(block) = blocks.next(offset, None)? {
-            lines += count_lines(block.bytes);
+            lines += LineEnds::Any.count(block.bytes);
         }
         Ok(lines)
     }

@@ -8,7 +8,7 @@ use udfkit_core::Result;
 use super::blocks::Blocks;
 use super::dialect::Dialect;
 use super::format::{Layout, TextFormat};
-use super::lines::count_lines;
+use super::lines::LineEnds;
 use super::reader::{Origin, Reader};
 use crate::table::scan::{Request, Sink};
 
@@ -26,13 +26,15 @@ pub(in crate::table) fn read_stream(
         footer_lines: 0,
         encoding: encoding_rs::UTF_8,
     };
-    let origin = Stream { name, lines: Cell::new(0) };
-    Reader { format, request }.read(Blocks::new(input, 0), u64::MAX, &origin, sink)
+    let origin = Stream { name, line_ends: dialect.line_ends, lines: Cell::new(0) };
+    let blocks = Blocks::new(input, 0, dialect.line_ends);
+    Reader { format, request }.read(blocks, u64::MAX, &origin, sink)
 }
 
 /// A stream cannot be read again, so its lines are counted as they pass.
 struct Stream<'a> {
     name: &'a str,
+    line_ends: LineEnds,
     lines: Cell<usize>,
 }
 
@@ -54,6 +56,6 @@ impl Origin for Stream<'_> {
     }
 
     fn passed(&self, block: &[u8]) {
-        self.lines.set(self.lines.get() + count_lines(block));
+        self.lines.set(self.lines.get() + self.line_ends.count(block));
     }
 }

@@ -4,9 +4,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use udfkit_core::{AnyType, Column, Error, Result, SqlType, View, text};
 
+use super::advice::AS_HEX;
 use super::dialect::Dialect;
 use super::lines::is_line_end;
-use crate::settings::LENIENT;
 
 /// A line for each row of some named columns.
 pub(in crate::table) fn write_lines(
@@ -38,6 +38,19 @@ impl Writer<'_> {
             self.out.push_str(&self.dialect.null);
             return Ok(());
         };
+        let start = self.out.len();
+        self.present_value(value, ty, depth)?;
+        let (text, null) = (&self.out[start..], &self.dialect.null);
+        let reads_as = match value.view() {
+            _ if self.lenient => return Ok(()),
+            _ if text == null && !null.is_empty() => "NULL",
+            View::Array(items) if text.is_empty() && !items.is_empty() => "an empty array",
+            _ => return Ok(()),
+        };
+        Err(Error::new(format!("a value would read as {reads_as}")).with_note(AS_HEX))
+    }
+
+    fn present_value(&mut self, value: AnyType, ty: &SqlType, depth: usize) -> Result<()> {
         let (start, as_parts) = (self.out.len(), !self.dialect.nests_as_json);
         match (value.view(), ty) {
             (View::Array(items), SqlType::Array(item)) if as_parts => {
@@ -98,12 +111,8 @@ impl Writer<'_> {
             return Ok(());
         }
         let Some(escape) = escape.map(char::from) else {
-            return Err(Error::new(
-                "a value holds a separator or a line end, which would split it",
-            )
-            .with_note(format!(
-                r"Replace those characters first, or SET {LENIENT}=true to send them as they are."
-            )));
+            let error = Error::new("a value holds a separator or a line end, which would split it");
+            return Err(error.with_note(AS_HEX));
         };
         for character in self.out.split_off(start).chars() {
             match character {
