@@ -28,7 +28,7 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    query: query::Query,
+    query: query::QueryCommand,
 }
 
 #[derive(Subcommand)]
@@ -39,7 +39,7 @@ enum Command {
     Docs(docs::Docs),
     Package(package::Package),
     /// Applies expressions to Hive's tab-separated rows on standard input, as a TRANSFORM program
-    Transform(transform::Transform),
+    Transform(transform::TransformCommand),
 }
 
 impl Cli {
@@ -54,7 +54,7 @@ impl Cli {
     }
 }
 
-/// Hive takes these with one dash too, which would otherwise read as `-h`.
+/// Hive also takes `-hiveconf` and `-hivevar`, with one dash, which clap would read as `-h`.
 fn with_two_dashes(argument: OsString) -> OsString {
     match argument.to_str() {
         Some(flag @ ("-hiveconf" | "-hivevar")) => format!("-{flag}").into(),

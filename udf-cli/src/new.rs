@@ -98,7 +98,8 @@ fn path_source(folder: &Path) -> Result<String> {
     ))
 }
 
-/// The commit that `cargo install --git` built. Its checkout will not do, as cargo cleans those up.
+/// The commit that `cargo install --git` built. Cargo's checkout of it is no place to
+/// depend on, as cargo may delete that.
 fn installed_git_source() -> Option<String> {
     let record = std::env::current_exe().ok()?.parent()?.with_file_name(".crates2.json");
     let record: Value = serde_json::from_slice(&fs::read(record).ok()?).ok()?;
@@ -111,7 +112,8 @@ fn installed_git_source() -> Option<String> {
     Some(format!("git = {}, rev = {}", quoted(url.split('?').next()?), quoted(commit)))
 }
 
-/// The facade is this crate's parent in the repository, and its sibling among unpacked packages.
+/// The folder of the `udfkit` crate that this command was built with. That is this crate's parent
+/// in the repository, and its sibling among unpacked packages.
 fn built_source() -> Result<String> {
     let folders = ["..", concat!("../udfkit-", env!("CARGO_PKG_VERSION"))];
     let found = folders
@@ -120,7 +122,7 @@ fn built_source() -> Result<String> {
     found.ok_or_else(|| "the source that this command was built from is gone: give udfkit's with --path or --git".into())
 }
 
-/// TOML's strings take JSON's escapes.
+/// The text as a TOML string, which takes JSON's escapes.
 fn quoted(text: &str) -> String {
     Value::from(text).to_string()
 }

@@ -7,21 +7,21 @@ use std::time::{Duration, Instant};
 
 use udfkit_eval::Monitor;
 
-/// A quicker query shows nothing.
+/// How long a query runs before its progress is shown.
 const QUIET: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
 const ERASE_LINE: &str = "\r\x1b[K";
 
 #[derive(Clone, Default)]
-pub struct Progress(Arc<Mutex<State>>);
+pub struct Progress(Arc<Mutex<LineState>>);
 
 #[derive(Default)]
-struct State {
+struct LineState {
     started: Option<Instant>,
     is_drawn: bool,
 }
 
-impl State {
+impl LineState {
     fn erase(&mut self) {
         self.is_drawn = self.is_drawn && write!(io::stderr(), "{ERASE_LINE}").is_err();
     }
@@ -73,13 +73,13 @@ impl Progress {
         }
     }
 
-    fn erased(&self) -> MutexGuard<'_, State> {
+    fn erased(&self) -> MutexGuard<'_, LineState> {
         let mut state = self.state();
         state.erase();
         state
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, LineState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -19,7 +19,7 @@ pub fn run(session: &mut Session, console: &Console, is_silent: bool) -> Result<
     let mut editor = Editor::with_config(config.build())?;
     let mut history = std::env::home_dir().map(|home| home.join(".udfkit_history"));
     if let Some(path) = &history {
-        // There is none on the first run.
+        // The first run has no history to load.
         editor.load_history(path).ok();
     }
     eprintln!("End each statement with `;`. Tab completes names, and Ctrl-D leaves.");

@@ -11,7 +11,7 @@ use crate::setup::{Setup, run_file, with_line_feeds};
 use crate::{prompt, streams};
 
 #[derive(Args)]
-pub struct Query {
+pub struct QueryCommand {
     /// Runs these statements
     #[arg(short = 'e', long = "execute", value_name = "SQL", allow_hyphen_values = true)]
     sql: Option<String>,
@@ -28,7 +28,7 @@ pub struct Query {
     setup: Setup,
 }
 
-impl Query {
+impl QueryCommand {
     pub fn run(self) -> Result<()> {
         let is_interactive = self.sql.is_none() && self.file.is_none() && io::stdin().is_terminal();
         let shows_tables = io::stdout().is_terminal();

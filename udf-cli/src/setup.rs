@@ -67,7 +67,7 @@ pub fn run_file(
     outcome.map_err(|error| error.with_note(format!("in {}", path.display())))
 }
 
-/// A string that spans lines must not depend on the editor that saved its script.
+/// Turns CRLF and CR into LF, so that a string that spans lines does not depend on the editor.
 pub fn with_line_feeds(script: &str) -> String {
     script.replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -9,7 +9,7 @@ use crate::setup::Setup;
 use crate::streams::{self, Stdout};
 
 #[derive(Args)]
-pub struct Transform {
+pub struct TransformCommand {
     /// The input's columns, as in CREATE TABLE: 'zip INT, weight DOUBLE'
     #[arg(short, long)]
     columns: String,
@@ -22,7 +22,7 @@ pub struct Transform {
     setup: Setup,
 }
 
-impl Transform {
+impl TransformCommand {
     pub fn run(self) -> Result<()> {
         streams::reserve_stdout()?;
         let input = streams::take_stdin()?;

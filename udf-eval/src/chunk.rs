@@ -11,12 +11,12 @@ use udfkit_core::{Column, Context, Datum, Error, Result, SqlType};
 pub(crate) const CHUNK_BYTES: usize = 16 << 20;
 
 /// Takes a chunk, and returns whether it wants more.
-pub(crate) type Sink<'a> = dyn FnMut(Chunk) -> Result<bool> + 'a;
+pub(crate) type ChunkSink<'a> = dyn FnMut(Chunk) -> Result<bool> + 'a;
 
 #[derive(Clone)]
 pub(crate) struct Chunk {
     pub rows: usize,
-    /// In the exact Arrow form of their types; `None` where no later step reads the column.
+    /// Arrays of the types that `SqlType::to_arrow` gives; `None` where no later step reads one.
     pub columns: Vec<Option<ArrayRef>>,
 }
 
@@ -58,7 +58,7 @@ impl Chunk {
     }
 
     /// Gives the rows to `sink`, at most `rows` at a time.
-    pub fn in_pieces(self, rows: usize, sink: &mut Sink) -> Result<bool> {
+    pub fn in_pieces(self, rows: usize, sink: &mut ChunkSink) -> Result<bool> {
         if self.rows <= rows {
             return sink(self);
         }
@@ -75,7 +75,7 @@ impl Chunk {
         self.columns.iter().flatten().map(bytes).sum()
     }
 
-    /// A bound on the bytes of one row.
+    /// An upper bound on the bytes of any one row.
     pub fn widest_row(&self) -> usize {
         self.columns.iter().flatten().map(|column| widest(column)).fold(1, usize::saturating_add)
     }
@@ -109,7 +109,7 @@ pub(crate) fn take(array: &dyn Array, rows: &UInt32Array) -> Result<ArrayRef> {
     arrow_select::take::take(array, rows, None).map_err(overflow)
 }
 
-/// An array of `rows` values.
+/// The datum as an array of `rows` values, with a constant repeated.
 pub(crate) fn expand(datum: Datum, rows: usize) -> Result<ArrayRef> {
     match datum {
         Datum::Array(array) => Ok(array),

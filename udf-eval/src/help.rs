@@ -8,7 +8,7 @@ use udfkit_core::{Registry, Result, Signature, SqlType};
 
 use crate::Rows;
 
-/// The forms that are no functions of the registry.
+/// Help for the forms that the evaluator runs itself, and the registry does not list.
 const FORMS: [(&str, &str); 3] = [
     ("case", "CASE a WHEN b THEN c ... [ELSE d] END - c where a = b, and else d or NULL"),
     ("when", "CASE WHEN a THEN b ... [ELSE c] END - b where a is true, and else c or NULL"),

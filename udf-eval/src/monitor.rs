@@ -16,10 +16,10 @@ use udfkit_core::Result;
 /// # Ok::<(), udfkit_core::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Monitor(Arc<State>);
+pub struct Monitor(Arc<Counters>);
 
 #[derive(Debug, Default)]
-struct State {
+struct Counters {
     cancelled: AtomicBool,
     read: AtomicU64,
     total: AtomicU64,

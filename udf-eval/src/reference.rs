@@ -67,7 +67,7 @@ fn fence(line: &str) -> Option<&str> {
 fn prose(line: &str) -> String {
     let line = line.trim();
     if line.chars().all(|c| matches!(c, '-' | '=')) {
-        // It would make a heading of the line above.
+        // Unescaped, Markdown would take this line for the underline of a heading.
         return format!("\\{line}");
     }
     if line.matches('`').count() % 2 == 1 || line.contains("``") {

@@ -25,7 +25,7 @@ pub struct Rows {
     header: Arc<Header>,
     /// Batches of columns, none of them empty.
     data: Vec<Vec<ArrayRef>>,
-    /// The same batches, for reading cells.
+    /// The batches of `data` as `Column`s, for reading cells.
     cells: Vec<Vec<Column>>,
     batches: OnceLock<Vec<RecordBatch>>,
 }
@@ -68,7 +68,7 @@ impl Rows {
 
     pub(crate) fn push_arrays(&mut self, arrays: impl Iterator<Item = ArrayRef>) -> Result<()> {
         let arrays: Vec<_> = arrays.collect();
-        // A function may give a date outside the calendar, and printing cannot fail.
+        // A date outside the calendar is refused now, as printing it later could not report an error.
         let typed = arrays.iter().zip(self.columns());
         let cells =
             typed.map(|(array, (_, ty))| Column::from_arrow(array, ty, &self.header.context));
@@ -83,7 +83,7 @@ impl Rows {
         self.cells.extend(other.cells);
     }
 
-    /// Each batch's columns, in the exact form.
+    /// Each batch's columns, as arrays of the types that `SqlType::to_arrow` gives.
     pub(crate) fn arrays(&self) -> impl Iterator<Item = &Vec<ArrayRef>> {
         self.data.iter()
     }
@@ -145,7 +145,8 @@ impl Rows {
         converted.or_else(|_| all_in(TimeUnit::Microsecond)).unwrap_or(exact)
     }
 
-    /// For rows that are one batch of a stream, whose schema cannot wait for later values.
+    /// The one batch of these rows. Timestamps are always in nanoseconds, as a stream's schema is
+    /// fixed before its later values are known.
     pub(crate) fn into_only_batch(self) -> Result<RecordBatch> {
         let arrays = self.data[0].iter().enumerate();
         let arrays =

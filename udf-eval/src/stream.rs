@@ -32,17 +32,18 @@ use crate::sql::STACK_BYTES;
 pub struct RowStream {
     /// The rows that are known from the start, which for a query are none.
     ready: Rows,
-    query: Option<Query>,
+    query: Option<QueryRun>,
 }
 
-/// A query starts when its rows are first wanted. Table functions push theirs, so it has a thread.
-struct Query {
+/// A query that starts when its rows are first wanted. The executor pushes rows and an iterator
+/// pulls them, so the query runs on a thread of its own.
+struct QueryRun {
     job: Arc<Job>,
     waiting: Option<Pipeline>,
     running: Option<(Receiver<Result<Chunk>>, JoinHandle<()>)>,
 }
 
-impl Query {
+impl QueryRun {
     fn next(&mut self) -> Result<Option<Chunk>> {
         if let Some(pipeline) = self.waiting.take() {
             let (job, (sender, chunks)) = (Arc::clone(&self.job), sync_channel(4));
@@ -60,7 +61,7 @@ impl Query {
     }
 }
 
-impl Drop for Query {
+impl Drop for QueryRun {
     fn drop(&mut self) {
         if let Some((chunks, thread)) = self.running.take() {
             self.job.abandoned.store(true, Ordering::Relaxed);
@@ -80,7 +81,7 @@ impl RowStream {
 
     pub(crate) fn of_query(pipeline: Pipeline, job: Job) -> Self {
         let ready = Rows::new(pipeline.columns.clone(), job.context.clone());
-        let query = Query { job: Arc::new(job), waiting: Some(pipeline), running: None };
+        let query = QueryRun { job: Arc::new(job), waiting: Some(pipeline), running: None };
         Self { ready, query: Some(query) }
     }
 

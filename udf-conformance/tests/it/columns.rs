@@ -88,7 +88,7 @@ fn typed_overloads_answer_as_plain_expressions_do() {
     }
 }
 
-/// The evaluator has its own forms of these, and other hosts call the functions.
+/// The evaluator runs conditionals itself, so its cases miss the functions that other hosts call.
 #[test]
 fn coalesce_and_nvl_fill_the_nulls_of_columns() {
     let rng = &mut StdRng::seed_from_u64(12);

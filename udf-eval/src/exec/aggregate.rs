@@ -8,21 +8,21 @@ use udfkit_core::{AggregateKernel, ArrowInputs, Batch, Column, Datum, Groups, Re
 use super::groups::GroupTable;
 use super::job::Job;
 use super::keys;
-use super::operator::{Operator, Part};
-use crate::chunk::{Chunk, Sink, load};
-use crate::expr::{Call, Evaluator, View};
+use super::operator::{Operator, Phase};
+use crate::chunk::{Chunk, ChunkSink, load};
+use crate::expr::{BoundCall, ChunkView, Evaluator};
 use crate::plan::Key;
 
 /// How many rows a split tries before it judges whether grouping pays.
 const TRIAL_ROWS: usize = 2000;
 
-pub(super) struct Aggregate<'a> {
+pub(super) struct Grouping<'a> {
     keys: &'a [Key],
-    part: Part,
+    phase: Phase,
     job: &'a Job,
     evaluator: Evaluator<'a>,
     table: GroupTable,
-    /// The rows that this split has grouped; `None` once it has given up.
+    /// How many rows this split has grouped; `None` once it has given up grouping.
     grouped_rows: Option<usize>,
     /// The keys of the groups, in order.
     groups: Vec<Chunk>,
@@ -31,21 +31,21 @@ pub(super) struct Aggregate<'a> {
 }
 
 struct Accumulator<'a> {
-    call: &'a Call,
+    call: &'a BoundCall,
     inputs: ArrowInputs,
     kernel: Box<dyn AggregateKernel>,
 }
 
-impl<'a> Aggregate<'a> {
+impl<'a> Grouping<'a> {
     pub fn new(
         keys: &'a [Key],
-        calls: &'a [Call],
-        part: Part,
+        calls: &'a [BoundCall],
+        phase: Phase,
         needed: &[bool],
         job: &'a Job,
     ) -> Result<Self> {
         let evaluator = job.evaluator();
-        let accumulator = |call: &'a Call| {
+        let accumulator = |call: &'a BoundCall| {
             let kernel = call.bound.aggregate().map_err(evaluator.blame(call))?;
             Ok(Accumulator {
                 call,
@@ -60,7 +60,7 @@ impl<'a> Aggregate<'a> {
         let table = GroupTable::new(keys)?;
         Ok(Self {
             keys,
-            part,
+            phase,
             job,
             evaluator,
             table,
@@ -76,7 +76,7 @@ impl<'a> Aggregate<'a> {
     }
 
     fn assign_groups(&mut self, chunk: &Chunk) -> Result<()> {
-        let merges = self.part == Part::Merge;
+        let merges = self.phase == Phase::Merge;
         let columns =
             self.keys.iter().enumerate().map(|(n, key)| if merges { n } else { key.column });
         let keys = keys::arrays(chunk, columns)?;
@@ -100,8 +100,8 @@ impl<'a> Aggregate<'a> {
             let Some(Accumulator { call, inputs, kernel }) = accumulator else { continue };
             let blame = self.evaluator.blame(call);
             kernel.resize(count).map_err(&blame)?;
-            let arguments = if self.part != Part::Merge {
-                self.evaluator.arguments(call, &View::of(chunk))?
+            let arguments = if self.phase != Phase::Merge {
+                self.evaluator.arguments(call, &ChunkView::of(chunk))?
             } else if let Some(states) = &chunk.columns[self.keys.len() + n] {
                 let states = load(states, state_type(call)?, &self.job.context)?;
                 kernel.merge(&states, groups).map_err(blame)?;
@@ -126,14 +126,14 @@ impl<'a> Aggregate<'a> {
         let keys = self.keys.iter().map(|key| chunk.columns[key.column].clone());
         let mut columns: Vec<_> = keys.chain(self.accumulators.iter().map(|_| None)).collect();
         for Accumulator { call, .. } in self.accumulators.iter().flatten() {
-            let arguments = self.evaluator.arguments(call, &View::of(chunk))?;
+            let arguments = self.evaluator.arguments(call, &ChunkView::of(chunk))?;
             columns.extend(arguments.iter().map(|argument| Some(argument.array().clone())));
         }
         Ok(Chunk { rows: chunk.rows, columns })
     }
 
-    /// Gives every group, and forgets them.
-    fn flush(&mut self, next: &mut Sink) -> Result<()> {
+    /// Gives `next` a row for each group, and forgets the groups.
+    fn flush(&mut self, next: &mut ChunkSink) -> Result<()> {
         let count = self.group_count();
         if self.keys.is_empty() {
             self.groups.push(Chunk::ONE_ROW);
@@ -145,7 +145,7 @@ impl<'a> Aggregate<'a> {
             first = groups.end;
             for accumulator in &mut self.accumulators {
                 let column = accumulator.as_mut().map(|Accumulator { call, kernel, .. }| {
-                    let gives_state = self.part == Part::Split;
+                    let gives_state = self.phase == Phase::Split;
                     let mut out = Column::new(if gives_state {
                         state_type(call)?
                     } else {
@@ -163,7 +163,7 @@ impl<'a> Aggregate<'a> {
                 return Ok(());
             }
         }
-        if self.part == Part::Split {
+        if self.phase == Phase::Split {
             self.accumulators
                 .iter_mut()
                 .flatten()
@@ -173,13 +173,13 @@ impl<'a> Aggregate<'a> {
     }
 }
 
-impl Operator for Aggregate<'_> {
-    fn push(&mut self, chunk: Chunk, next: &mut Sink) -> Result<bool> {
+impl Operator for Grouping<'_> {
+    fn push(&mut self, chunk: Chunk, next: &mut ChunkSink) -> Result<bool> {
         let Some(earlier) = self.grouped_rows else { return next(self.ungrouped(&chunk)?) };
         self.accumulate(&chunk)?;
         let rows = earlier + chunk.rows;
         let pays =
-            self.part != Part::Split || rows < TRIAL_ROWS || self.table.len() < rows - rows / 50;
+            self.phase != Phase::Split || rows < TRIAL_ROWS || self.table.len() < rows - rows / 50;
         self.grouped_rows = pays.then_some(rows);
         if !pays {
             self.flush(next)?;
@@ -187,12 +187,12 @@ impl Operator for Aggregate<'_> {
         Ok(true)
     }
 
-    fn finish(&mut self, next: &mut Sink) -> Result<()> {
+    fn finish(&mut self, next: &mut ChunkSink) -> Result<()> {
         self.grouped_rows = Some(0);
         self.flush(next)
     }
 }
 
-fn state_type(call: &Call) -> Result<&SqlType> {
+fn state_type(call: &BoundCall) -> Result<&SqlType> {
     call.bound.plan.state_type.as_ref().ok_or_else(|| format!("{} has no state", call.text).into())
 }

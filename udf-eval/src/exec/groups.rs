@@ -12,14 +12,14 @@ use udfkit_core::Result;
 
 use super::keys;
 use super::operator::Operator;
-use crate::chunk::{Chunk, Sink};
+use crate::chunk::{Chunk, ChunkSink};
 use crate::plan::Key;
 use crate::sql::ast::Direction;
 
 /// A key of up to 15 bytes and its length. Such a key is compared without leaving the table.
 type Short = (u64, u64);
 
-/// No short key has this length.
+/// The key for NULL. Its length is one that no short key has.
 const NULL: Short = (0, u64::MAX);
 
 struct Long {
@@ -142,24 +142,24 @@ fn pack(bytes: &[u8]) -> Short {
 }
 
 /// SELECT DISTINCT: passes on each row that is the first of its group.
-pub(super) struct Distinct<'a> {
+pub(super) struct FirstOfEachKey<'a> {
     keys: &'a [Key],
     table: GroupTable,
 }
 
-impl<'a> Distinct<'a> {
+impl<'a> FirstOfEachKey<'a> {
     pub fn new(keys: &'a [Key]) -> Result<Self> {
         Ok(Self { keys, table: GroupTable::new(keys)? })
     }
 }
 
-impl Operator for Distinct<'_> {
-    fn push(&mut self, chunk: Chunk, next: &mut Sink) -> Result<bool> {
+impl Operator for FirstOfEachKey<'_> {
+    fn push(&mut self, chunk: Chunk, next: &mut ChunkSink) -> Result<bool> {
         let keys = keys::arrays(&chunk, self.keys.iter().map(|key| key.column))?;
         next(chunk.take(&self.table.assign(&keys)?)?)
     }
 
-    fn finish(&mut self, _next: &mut Sink) -> Result<()> {
+    fn finish(&mut self, _next: &mut ChunkSink) -> Result<()> {
         self.table.clear();
         Ok(())
     }

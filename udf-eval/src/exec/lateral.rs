@@ -7,11 +7,11 @@ use udfkit_core::{ArrowInputs, Batch, Error, Result, SqlType, TableKernel, Table
 
 use super::job::Job;
 use super::operator::Operator;
-use crate::chunk::{CHUNK_BYTES, Chunk, Sink};
-use crate::expr::{Call, Evaluator, View};
+use crate::chunk::{CHUNK_BYTES, Chunk, ChunkSink};
+use crate::expr::{BoundCall, ChunkView, Evaluator};
 
 pub(super) struct Lateral<'a> {
-    call: &'a Call,
+    call: &'a BoundCall,
     outer: bool,
     needed: &'a [bool],
     job: &'a Job,
@@ -24,7 +24,7 @@ pub(super) struct Lateral<'a> {
 
 impl<'a> Lateral<'a> {
     pub fn new(
-        call: &'a Call,
+        call: &'a BoundCall,
         outer: bool,
         beside: &[SqlType],
         needed: &'a [bool],
@@ -60,9 +60,9 @@ impl<'a> Lateral<'a> {
 }
 
 impl Operator for Lateral<'_> {
-    fn push(&mut self, chunk: Chunk, next: &mut Sink) -> Result<bool> {
+    fn push(&mut self, chunk: Chunk, next: &mut ChunkSink) -> Result<bool> {
         let blame = self.evaluator.blame(self.call);
-        let arguments = self.evaluator.arguments(self.call, &View::of(&chunk))?;
+        let arguments = self.evaluator.arguments(self.call, &ChunkView::of(&chunk))?;
         let parents = chunk.keeping(self.needed);
         let (mut kernel, mut pairing) = (self.take_kernel()?, self.pairing(&parents));
         let batch = Batch::new(parents.rows, self.inputs.load(&arguments)?);
@@ -73,7 +73,7 @@ impl Operator for Lateral<'_> {
         Ok(wanted.map_err(blame)? && pairing.offer_unmatched(parents.rows as u32, next)?)
     }
 
-    fn finish(&mut self, next: &mut Sink) -> Result<()> {
+    fn finish(&mut self, next: &mut ChunkSink) -> Result<()> {
         if !self.call.bound.plan.stateful {
             return Ok(());
         }
@@ -87,7 +87,7 @@ impl Operator for Lateral<'_> {
 
 /// Puts each row of a table function's output beside the row that it came from.
 struct Pairing<'a> {
-    call: &'a Call,
+    call: &'a BoundCall,
     parents: &'a Chunk,
     /// Which of the function's columns are read.
     needed: &'a [bool],
@@ -99,14 +99,14 @@ struct Pairing<'a> {
 }
 
 impl Pairing<'_> {
-    fn offer(&mut self, output: &mut TableOutput, next: &mut Sink) -> bool {
+    fn offer(&mut self, output: &mut TableOutput, next: &mut ChunkSink) -> bool {
         self.pair(output, next).unwrap_or_else(|error| {
             self.failure = Some(error);
             false
         })
     }
 
-    fn pair(&mut self, output: &mut TableOutput, next: &mut Sink) -> Result<bool> {
+    fn pair(&mut self, output: &mut TableOutput, next: &mut ChunkSink) -> Result<bool> {
         let rows = output.rows();
         let (parents, places) = match &mut self.unmatched {
             Some(unmatched) => output.with_childless(unmatched),
@@ -122,7 +122,7 @@ impl Pairing<'_> {
     }
 
     /// For OUTER, gives a row of NULLs to each parent before `end` that has had none.
-    fn offer_unmatched(&self, end: u32, next: &mut Sink) -> Result<bool> {
+    fn offer_unmatched(&self, end: u32, next: &mut ChunkSink) -> Result<bool> {
         let unmatched: Range<u32> = self.unmatched.unwrap_or(end)..end;
         let SqlType::Struct(columns) = self.call.result_type() else {
             unreachable!("checked in planning")
@@ -131,7 +131,7 @@ impl Pairing<'_> {
         self.emit(unmatched.collect(), nulls.keeping(self.needed), next)
     }
 
-    fn emit(&self, parents: UInt32Array, generated: Chunk, next: &mut Sink) -> Result<bool> {
+    fn emit(&self, parents: UInt32Array, generated: Chunk, next: &mut ChunkSink) -> Result<bool> {
         let mut offset = 0;
         generated.in_pieces(self.rows_a_chunk, &mut |piece| {
             let mut chunk = self.parents.take(&parents.slice(offset, piece.rows))?;

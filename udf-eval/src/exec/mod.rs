@@ -1,6 +1,6 @@
 //! The executor: pushes chunks of rows through a pipeline's steps.
 //!
-//! A table comes in splits. Each runs through the first steps on any thread, and what comes out
+//! A table comes in pieces, called splits. Each runs through the first steps on any thread, and its output
 //! goes through the remaining steps on one, in the order of the splits. So a result depends on
 //! neither the number of threads nor their timing, and neither does the first error.
 
@@ -22,15 +22,16 @@ use udfkit_core::Result;
 
 use self::chain::Chain;
 pub(crate) use self::job::Job;
-use self::operator::Part;
-use crate::chunk::{Chunk, Sink};
+use self::operator::Phase;
+use crate::chunk::{Chunk, ChunkSink};
 use crate::plan::{Input, Pipeline, Stage, Step};
 use crate::table::Scan;
 
 /// Gives the pipeline's rows to `sink`, until it returns false.
-pub(crate) fn run(pipeline: &Pipeline, job: &Job, sink: &mut Sink) -> Result<()> {
+pub(crate) fn run(pipeline: &Pipeline, job: &Job, sink: &mut ChunkSink) -> Result<()> {
     let stages = &pipeline.stages[..];
-    let whole = || Chain::new(stages.iter().map(|stage| (stage, Part::Whole)), job, &job.abandoned);
+    let whole =
+        || Chain::new(stages.iter().map(|stage| (stage, Phase::Whole)), job, &job.abandoned);
     match &pipeline.input {
         Input::Nothing => {
             let mut chain = whole()?;
@@ -53,14 +54,14 @@ pub(crate) fn run(pipeline: &Pipeline, job: &Job, sink: &mut Sink) -> Result<()>
         }
         Input::Program(program) => {
             let mut chain = whole()?;
-            let rows = |sink: &mut Sink| run(&program.rows, job, sink);
+            let rows = |sink: &mut ChunkSink| run(&program.rows, job, sink);
             program::run(program, rows, job, &mut |chunk| chain.push(chunk, sink))?;
             chain.finish(sink)
         }
         Input::Table { table, projection, .. } => {
             let scan = table.scan(projection, &job.context)?;
             job.monitor.expect((0..scan.splits()).map(|split| scan.bytes(split)).sum());
-            let reader = Reader { scan, projection, width: pipeline.input_columns.len(), job };
+            let reader = SplitReader { scan, projection, width: pipeline.input_columns.len(), job };
             if reader.scan.splits() > 1 {
                 return run_splits(&reader, stages, sink);
             }
@@ -73,7 +74,7 @@ pub(crate) fn run(pipeline: &Pipeline, job: &Job, sink: &mut Sink) -> Result<()>
     }
 }
 
-fn run_splits(reader: &Reader, stages: &[Stage], sink: &mut Sink) -> Result<()> {
+fn run_splits(reader: &SplitReader, stages: &[Stage], sink: &mut ChunkSink) -> Result<()> {
     let job = reader.job;
     let needs_all_rows = |step: &Step| {
         matches!(step, Step::Aggregate { .. } | Step::Distinct(_) | Step::Sort { .. })
@@ -86,17 +87,17 @@ fn run_splits(reader: &Reader, stages: &[Stage], sink: &mut Sink) -> Result<()> 
         !stage.step.is_serial() && !matches!(stage.step, Step::Sort { wanted: None, .. })
     });
 
-    let rest = after[shared.iter().len()..].iter().map(|stage| (stage, Part::Whole));
+    let rest = after[shared.iter().len()..].iter().map(|stage| (stage, Phase::Whole));
     let mut last =
-        Chain::new(shared.map(|s| (s, Part::Merge)).into_iter().chain(rest), job, &job.abandoned)?;
+        Chain::new(shared.map(|s| (s, Phase::Merge)).into_iter().chain(rest), job, &job.abandoned)?;
     let done = AtomicBool::new(false);
     parallel::in_order(
         reader.scan.splits(),
         job.settings.threads,
         &done,
         || {
-            let first = before.iter().map(|stage| (stage, Part::Whole));
-            Chain::new(first.chain(shared.map(|stage| (stage, Part::Split))), job, &done)
+            let first = before.iter().map(|stage| (stage, Phase::Whole));
+            Chain::new(first.chain(shared.map(|stage| (stage, Phase::Split))), job, &done)
         },
         |chain, split, sink| {
             reader.read(split, &mut |chunk| chain.push(chunk, sink))?;
@@ -107,15 +108,15 @@ fn run_splits(reader: &Reader, stages: &[Stage], sink: &mut Sink) -> Result<()> 
     last.finish(sink)
 }
 
-struct Reader<'a> {
+struct SplitReader<'a> {
     scan: Scan,
     projection: &'a [usize],
     width: usize,
     job: &'a Job,
 }
 
-impl Reader<'_> {
-    fn read(&self, split: usize, sink: &mut Sink) -> Result<()> {
+impl SplitReader<'_> {
+    fn read(&self, split: usize, sink: &mut ChunkSink) -> Result<()> {
         self.scan.read(split, &mut |arrays, rows| {
             let mut columns = vec![None; self.width];
             self.projection.iter().zip(arrays).for_each(|(&c, array)| columns[c] = Some(array));

@@ -8,13 +8,13 @@ use std::thread;
 
 use udfkit_core::{Result, contain};
 
-use crate::chunk::{Chunk, Sink};
+use crate::chunk::{Chunk, ChunkSink};
 use crate::sql::STACK_BYTES;
 
 /// How far a task may run ahead of its reader. With the number of threads, this bounds memory.
 const SLOTS_AHEAD: usize = 128;
 
-/// A chunk takes one slot of its channel, and an empty one for each time that it is this large.
+/// A chunk takes one slot of its channel, and one more for each this many bytes that it holds.
 const SLOT_BYTES: usize = 128 << 10;
 
 /// Each thread calls `start` once and then `run` for any number of tasks. `done` is set when
@@ -24,8 +24,8 @@ pub(super) fn in_order<State>(
     threads: usize,
     done: &AtomicBool,
     start: impl Fn() -> Result<State> + Sync,
-    run: impl Fn(&mut State, usize, &mut Sink) -> Result<()> + Sync,
-    sink: &mut Sink,
+    run: impl Fn(&mut State, usize, &mut ChunkSink) -> Result<()> + Sync,
+    sink: &mut ChunkSink,
 ) -> Result<()> {
     let mut consume = |chunk| {
         let wanted = !done.load(Ordering::Relaxed) && sink(chunk)?;
@@ -65,7 +65,7 @@ pub(super) fn in_order<State>(
                 })
             });
             if let Err(error) = ran {
-                // The reader stops here, unless it has gone already.
+                // Sending fails only if the reader has stopped already.
                 sender.send(Some(Err(error))).ok();
                 return;
             }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use udfkit_core::{Error, Result, contain};
 
 use super::job::Job;
-use crate::chunk::{Chunk, Sink};
+use crate::chunk::{Chunk, ChunkSink};
 use crate::plan::Program;
 use crate::sql::STACK_BYTES;
 
@@ -21,9 +21,9 @@ const POLL: Duration = Duration::from_millis(5);
 /// Feeds the program what `rows` gives, and gives its own rows to `sink`, until that returns false.
 pub(super) fn run(
     program: &Program,
-    rows: impl FnOnce(&mut Sink) -> Result<()> + Send,
+    rows: impl FnOnce(&mut ChunkSink) -> Result<()> + Send,
     job: &Job,
-    sink: &mut Sink,
+    sink: &mut ChunkSink,
 ) -> Result<()> {
     let name = &program.command[0];
     let blame = |message: String| job.source.blame(program.at, Error::new(message));
@@ -58,7 +58,7 @@ pub(super) fn run(
         if matches!(read, Ok(false)) {
             return Ok(());
         }
-        // A program that fails may leave half a line, which is not the cause.
+        // A failing program may leave half a line. Its exit status is then the better error.
         if let Some(status) = status.filter(|status| {
             status.code().is_some_and(|code| code != 0) || read.is_ok() && !status.success()
         }) {
@@ -84,7 +84,7 @@ fn spawn(program: &Program, job: &Job) -> io::Result<Child> {
     command.args(words).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
 }
 
-/// Returns whether the program takes more.
+/// Writes a chunk to the program's input, and returns whether the program takes more.
 fn feed(program: &Program, chunk: Chunk, job: &Job, stdin: &mut ChildStdin) -> Result<bool> {
     let lines = program.input.write(chunk.columns.into_iter().flatten(), &job.context)?;
     match stdin.write_all(lines.as_bytes()) {

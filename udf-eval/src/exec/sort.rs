@@ -2,14 +2,14 @@
 
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::BooleanBuffer;
-use arrow_row::{OwnedRow, RowConverter, Rows};
+use arrow_row::{OwnedRow, RowConverter, Rows as EncodedKeys};
 use arrow_select::interleave::interleave;
 use udfkit_core::Result;
 
 use super::job::Job;
 use super::keys;
 use super::operator::Operator;
-use crate::chunk::{CHUNK_BYTES, Chunk, Sink, overflow};
+use crate::chunk::{CHUNK_BYTES, Chunk, ChunkSink, overflow};
 use crate::plan::Key;
 use crate::sql::ast::Direction;
 
@@ -20,14 +20,14 @@ pub(super) struct Sort<'a> {
     needed: Option<&'a [bool]>,
     job: &'a Job,
     converter: RowConverter,
-    held: Vec<(Chunk, Rows)>,
+    held: Vec<(Chunk, EncodedKeys)>,
     held_rows: usize,
-    /// The key of the last wanted row so far. A later row must beat it.
+    /// The key of the last wanted row so far. Only rows that sort before it are kept.
     cutoff: Option<OwnedRow>,
 }
 
 /// A held row. Most comparisons end at the first bytes of its key.
-struct Entry {
+struct SortEntry {
     prefix: (u64, u64),
     chunk: u32,
     row: u32,
@@ -54,12 +54,12 @@ impl<'a> Sort<'a> {
         })
     }
 
-    fn encode(&self, chunk: &Chunk) -> Result<Rows> {
+    fn encode(&self, chunk: &Chunk) -> Result<EncodedKeys> {
         let keys = keys::arrays(chunk, self.keys.iter().map(|(key, _)| key.column))?;
         Ok(self.converter.convert_columns(&keys)?)
     }
 
-    fn hold(&mut self, chunk: Chunk, keys: Rows) {
+    fn hold(&mut self, chunk: Chunk, keys: EncodedKeys) {
         self.held_rows += chunk.rows;
         self.held.push((chunk, keys));
     }
@@ -80,8 +80,8 @@ impl<'a> Sort<'a> {
     }
 
     /// Gives the wanted rows in order, and holds none.
-    fn drain(&mut self, needed: Option<&[bool]>, next: &mut Sink) -> Result<()> {
-        let (mut chunks, keys): (Vec<Chunk>, Vec<Rows>) = self.held.drain(..).unzip();
+    fn drain(&mut self, needed: Option<&[bool]>, next: &mut ChunkSink) -> Result<()> {
+        let (mut chunks, keys): (Vec<Chunk>, Vec<EncodedKeys>) = self.held.drain(..).unzip();
         (self.held_rows, self.cutoff) = (0, None);
         if let Some(needed) = needed {
             chunks = chunks.into_iter().map(|chunk| chunk.keeping(needed)).collect();
@@ -106,7 +106,7 @@ impl<'a> Sort<'a> {
 }
 
 impl Operator for Sort<'_> {
-    fn push(&mut self, mut chunk: Chunk, _next: &mut Sink) -> Result<bool> {
+    fn push(&mut self, mut chunk: Chunk, _next: &mut ChunkSink) -> Result<bool> {
         let mut keys = self.encode(&chunk)?;
         if let Some(cutoff) = &self.cutoff {
             chunk = chunk
@@ -122,26 +122,26 @@ impl Operator for Sort<'_> {
         Ok(true)
     }
 
-    fn finish(&mut self, next: &mut Sink) -> Result<()> {
+    fn finish(&mut self, next: &mut ChunkSink) -> Result<()> {
         self.drain(self.needed, next)
     }
 }
 
-fn first_in_order(keys: Vec<Rows>, wanted: usize) -> Vec<Entry> {
-    let mut entries = Vec::with_capacity(keys.iter().map(Rows::num_rows).sum());
+fn first_in_order(keys: Vec<EncodedKeys>, wanted: usize) -> Vec<SortEntry> {
+    let mut entries = Vec::with_capacity(keys.iter().map(EncodedKeys::num_rows).sum());
     for (chunk, keys) in (0..).zip(&keys) {
         entries.extend((0..).zip(keys).map(|(row, key)| {
             let mut first = [0; 16];
             first.iter_mut().zip(key.data()).for_each(|(to, from)| *to = *from);
             let first = u128::from_be_bytes(first);
-            Entry { prefix: ((first >> 64) as u64, first as u64), chunk, row }
+            SortEntry { prefix: ((first >> 64) as u64, first as u64), chunk, row }
         }));
     }
-    let all_in_prefix = keys.iter().flat_map(Rows::iter).all(|key| key.data().len() <= 16);
-    let key = |entry: &Entry| {
+    let all_in_prefix = keys.iter().flat_map(EncodedKeys::iter).all(|key| key.data().len() <= 16);
+    let key = |entry: &SortEntry| {
         (!all_in_prefix).then(|| keys[entry.chunk as usize].row(entry.row as usize))
     };
-    let order = |a: &Entry, b: &Entry| {
+    let order = |a: &SortEntry, b: &SortEntry| {
         a.prefix
             .cmp(&b.prefix)
             .then_with(|| (key(a), a.chunk, a.row).cmp(&(key(b), b.chunk, b.row)))
@@ -154,7 +154,7 @@ fn first_in_order(keys: Vec<Rows>, wanted: usize) -> Vec<Entry> {
     entries
 }
 
-fn gather(chunks: &[Chunk], entries: &[Entry]) -> Result<Chunk> {
+fn gather(chunks: &[Chunk], entries: &[SortEntry]) -> Result<Chunk> {
     // `interleave` visits every array that it is given, so it gets only those in use.
     let mut used = indexmap::IndexSet::<u32, foldhash::fast::RandomState>::default();
     let sources: Vec<_> =

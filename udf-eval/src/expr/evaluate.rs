@@ -8,13 +8,13 @@ use arrow_buffer::BooleanBuffer;
 use foldhash::HashMap;
 use udfkit_core::{ArrowScalar, Column, Context, Datum, Deferred, Error, Result, contain};
 
-use super::tree::{Call, Expr, Node};
+use super::tree::{BoundCall, BoundExpr, Node};
 use crate::chunk::{Chunk, load, take};
 use crate::sql::Source;
 
 /// The rows that an expression is wanted for. There is at least one.
 #[derive(Clone)]
-pub(crate) struct View<'a> {
+pub(crate) struct ChunkView<'a> {
     pub chunk: &'a Chunk,
     /// Ascending rows of the chunk; all of them if `None`.
     pub selection: Option<UInt32Array>,
@@ -22,7 +22,7 @@ pub(crate) struct View<'a> {
     pub failed: Option<&'a RefCell<Vec<u32>>>,
 }
 
-impl<'a> View<'a> {
+impl<'a> ChunkView<'a> {
     pub fn of(chunk: &'a Chunk) -> Self {
         Self { chunk, selection: None, failed: None }
     }
@@ -50,39 +50,40 @@ pub(crate) struct Evaluator<'a> {
     context: &'a Context,
     source: &'a Source,
     folds: bool,
-    kernels: RefCell<HashMap<*const Call, ArrowScalar>>,
+    kernels: RefCell<HashMap<*const BoundCall, ArrowScalar>>,
 }
 
 impl<'a> Evaluator<'a> {
-    /// Unless it `folds`, a constant call that is no argument of another runs on every batch.
+    /// With `folds`, a constant expression is computed once. Without, only a constant argument is.
     pub fn new(context: &'a Context, source: &'a Source, folds: bool) -> Self {
         Self { context, source, folds, kernels: RefCell::default() }
     }
 
-    pub fn blame(&self, call: &Call) -> impl Fn(Error) -> Error + use<'a> {
+    pub fn blame(&self, call: &BoundCall) -> impl Fn(Error) -> Error + use<'a> {
         let (source, at) = (self.source, call.at);
         move |error| source.blame(at, error)
     }
 
     /// The value of a constant expression, unless it fails.
-    pub fn constant(&self, expr: &Expr) -> Option<ArrayRef> {
-        let compute = || Some(self.compute(expr, &View::of(&Chunk::ONE_ROW)).ok()?.array().clone());
+    pub fn constant(&self, expr: &BoundExpr) -> Option<ArrayRef> {
+        let compute =
+            || Some(self.compute(expr, &ChunkView::of(&Chunk::ONE_ROW)).ok()?.array().clone());
         expr.constant.as_ref()?.get_or_init(compute).clone()
     }
 
-    pub fn evaluate(&self, expr: &Expr, view: &View) -> Result<Datum> {
+    pub fn evaluate(&self, expr: &BoundExpr, view: &ChunkView) -> Result<Datum> {
         match self.folds.then(|| self.constant(expr)).flatten() {
             Some(value) => Ok(Datum::Constant(value)),
             None => self.compute(expr, view),
         }
     }
 
-    /// Where the predicate is true.
-    pub fn test(&self, predicate: &Expr, view: &View) -> Result<BooleanBuffer> {
+    /// The rows on which the predicate is true.
+    pub fn test(&self, predicate: &BoundExpr, view: &ChunkView) -> Result<BooleanBuffer> {
         Ok(equal_to(&self.evaluate(predicate, view)?, true, view.len()))
     }
 
-    fn compute(&self, expr: &Expr, view: &View) -> Result<Datum> {
+    fn compute(&self, expr: &BoundExpr, view: &ChunkView) -> Result<Datum> {
         match &expr.node {
             Node::Column(column) => {
                 let array = view.chunk.column(*column);
@@ -106,7 +107,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The values of a call's arguments, with a placeholder for each that is lazy.
-    pub fn arguments(&self, call: &Call, view: &View) -> Result<Vec<Datum>> {
+    pub fn arguments(&self, call: &BoundCall, view: &ChunkView) -> Result<Vec<Datum>> {
         let is_lazy = |n| call.bound.plan.lazy.get(n) == Some(&true);
         let values = call.args.iter().enumerate().map(|(n, arg)| match self.constant(arg) {
             Some(value) => Ok(Datum::Constant(value)),
@@ -116,9 +117,9 @@ impl<'a> Evaluator<'a> {
         values.collect()
     }
 
-    pub fn call(&self, call: &Call, arguments: &[Datum], view: &View) -> Result<Datum> {
-        // The kernel leaves the map while it runs, as its lazy arguments need theirs.
-        let kept = self.kernels.borrow_mut().remove(&(call as *const Call));
+    pub fn call(&self, call: &BoundCall, arguments: &[Datum], view: &ChunkView) -> Result<Datum> {
+        // The kernel is out of the map while it runs, as calls in its lazy arguments use the map.
+        let kept = self.kernels.borrow_mut().remove(&(call as *const BoundCall));
         let fresh = || ArrowScalar::new(&call.bound, &call.arguments, self.context);
         let mut kernel = kept.map_or_else(fresh, Ok).map_err(self.blame(call))?;
 
@@ -140,15 +141,15 @@ impl<'a> Evaluator<'a> {
 
 struct LazyArguments<'a> {
     evaluator: &'a Evaluator<'a>,
-    call: &'a Call,
-    view: &'a View<'a>,
+    call: &'a BoundCall,
+    view: &'a ChunkView<'a>,
     error: Cell<Option<Error>>,
 }
 
 impl Deferred for LazyArguments<'_> {
     fn evaluate(&self, argument: usize, row: usize, out: &mut Column) -> Result<()> {
-        // Inside `try`, the kernel lists the row when it gets the error.
-        let view = View { failed: None, ..self.view.subset(&[row as u32]) };
+        // A failure must come back as an error even inside `try`, so that the outer call sees it.
+        let view = ChunkView { failed: None, ..self.view.subset(&[row as u32]) };
         match self.evaluator.evaluate(&self.call.args[argument], &view) {
             Ok(value) => out.load(value.array(), self.evaluator.context),
             Err(error) => {
@@ -179,7 +180,7 @@ pub(super) fn bits(
     }
 }
 
-/// Where a boolean is `wanted`, and not NULL.
+/// The rows whose boolean is `wanted`, and not NULL.
 pub(super) fn equal_to(booleans: &Datum, wanted: bool, rows: usize) -> BooleanBuffer {
     bits(booleans, rows, |array| {
         let values = array.as_boolean().values();

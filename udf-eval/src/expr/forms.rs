@@ -8,17 +8,17 @@ use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, NullBuffer};
 use arrow_select::interleave::interleave;
 use udfkit_core::{Datum, Result};
 
-use super::evaluate::{Evaluator, View, bits, equal_to};
-use super::tree::{Arm, Expr};
+use super::evaluate::{ChunkView, Evaluator, bits, equal_to};
+use super::tree::{Arm, BoundExpr};
 use crate::chunk::{overflow, take};
 
 impl Evaluator<'_> {
     pub(super) fn case(
         &self,
-        operand: Option<&Expr>,
+        operand: Option<&BoundExpr>,
         arms: &[Arm],
-        otherwise: &Expr,
-        view: &View,
+        otherwise: &BoundExpr,
+        view: &ChunkView,
     ) -> Result<Datum> {
         let operand = operand.map(|operand| self.evaluate(operand, view)).transpose()?;
         let mut result = Patchwork::new(view.len());
@@ -47,7 +47,7 @@ impl Evaluator<'_> {
         result.finish()
     }
 
-    pub(super) fn coalesce(&self, terms: &[Expr], view: &View) -> Result<Datum> {
+    pub(super) fn coalesce(&self, terms: &[BoundExpr], view: &ChunkView) -> Result<Datum> {
         let mut result = Patchwork::new(view.len());
         let mut open: Vec<u32> = (0..view.len() as u32).collect();
         for term in terms {
@@ -62,7 +62,12 @@ impl Evaluator<'_> {
         result.finish()
     }
 
-    pub(super) fn logic(&self, terms: &[Expr], decider: bool, view: &View) -> Result<Datum> {
+    pub(super) fn logic(
+        &self,
+        terms: &[BoundExpr],
+        decider: bool,
+        view: &ChunkView,
+    ) -> Result<Datum> {
         let rows = view.len();
         let mut decided = BooleanBuffer::new_unset(rows);
         let mut known = BooleanBuffer::new_set(rows);
@@ -88,11 +93,11 @@ impl Evaluator<'_> {
     }
 
     /// `try`: a row is NULL if any call within `inner` fails on it.
-    pub(super) fn attempt(&self, inner: &Expr, view: &View) -> Result<Datum> {
+    pub(super) fn attempt(&self, inner: &BoundExpr, view: &ChunkView) -> Result<Datum> {
         let failed = RefCell::default();
         let selection = view.selection.clone();
-        let values =
-            self.evaluate(inner, &View { chunk: view.chunk, selection, failed: Some(&failed) })?;
+        let values = self
+            .evaluate(inner, &ChunkView { chunk: view.chunk, selection, failed: Some(&failed) })?;
         let mut failed = failed.into_inner();
         if failed.is_empty() {
             return Ok(values);

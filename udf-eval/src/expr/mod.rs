@@ -4,5 +4,5 @@ mod evaluate;
 mod forms;
 mod tree;
 
-pub(crate) use evaluate::{Evaluator, View};
-pub(crate) use tree::{Arm, Call, Expr, Node, shorten};
+pub(crate) use evaluate::{ChunkView, Evaluator};
+pub(crate) use tree::{Arm, BoundCall, BoundExpr, Node, shorten};

@@ -8,61 +8,61 @@ use udfkit_core::{Argument, Bound, SqlType};
 
 use crate::sql::Location;
 
-pub(crate) struct Expr {
+pub(crate) struct BoundExpr {
     pub node: Node,
     pub ty: SqlType,
     /// For EXPLAIN and for messages; shortened.
     pub text: String,
-    /// For an expression that is the same on every row: its value, from when it is first wanted.
-    /// That is `None` if it fails, and then it is left for a row to run into.
+    /// `Some` if the expression is the same on every row. The cell gets its value when that is first
+    /// wanted, or `None` if computing it fails: the error is then raised only if a row needs it.
     pub constant: Option<OnceLock<Option<ArrayRef>>>,
-    /// Whether it holds a volatile function.
+    /// Whether it calls a function that must see every row in order, on one thread.
     pub serial: bool,
 }
 
 pub(crate) enum Node {
     Column(usize),
     Literal(ArrayRef),
-    Call(Box<Call>),
-    Convert(Box<Expr>, Conversion),
+    Call(Box<BoundCall>),
+    Convert(Box<BoundExpr>, Conversion),
     Case {
-        operand: Option<Box<Expr>>,
+        operand: Option<Box<BoundExpr>>,
         arms: Vec<Arm>,
-        otherwise: Box<Expr>,
+        otherwise: Box<BoundExpr>,
     },
-    Coalesce(Vec<Expr>),
+    Coalesce(Vec<BoundExpr>),
     /// AND or OR: the first term whose value is `decider` gives the result.
     Logic {
-        terms: Vec<Expr>,
+        terms: Vec<BoundExpr>,
         decider: bool,
     },
-    Try(Box<Expr>),
+    Try(Box<BoundExpr>),
 }
 
 pub(crate) struct Arm {
-    pub when: Expr,
+    pub when: BoundExpr,
     /// Compares the CASE's operand, if it has one, with `when`. It has no `args` of its own.
-    pub equals: Option<Call>,
-    pub then: Expr,
+    pub equals: Option<BoundCall>,
+    pub then: BoundExpr,
 }
 
 /// A bound call of a function of any kind.
-pub(crate) struct Call {
+pub(crate) struct BoundCall {
     pub bound: Bound,
     /// What `bound` was told of `args`.
     pub arguments: Vec<Argument>,
-    pub args: Vec<Expr>,
+    pub args: Vec<BoundExpr>,
     pub text: String,
     pub at: Location,
     /// Whether the function must see every row, in order.
     pub serial: bool,
     /// Whether it is quicker to run on all rows than to pick some, and safe to.
     pub cheap: bool,
-    /// Whether its text already says all that it does.
+    /// Whether it is a CAST, whose overload EXPLAIN leaves out.
     pub is_cast: bool,
 }
 
-impl Call {
+impl BoundCall {
     pub fn is_serial(&self) -> bool {
         self.serial || self.args.iter().any(|arg| arg.serial)
     }
@@ -72,7 +72,7 @@ impl Call {
     }
 }
 
-impl Expr {
+impl BoundExpr {
     pub fn new(node: Node, ty: SqlType, text: String) -> Self {
         let mut expr = Self { node, ty, text: shorten(text), constant: None, serial: false };
         let constant = match &expr.node {
@@ -88,7 +88,7 @@ impl Expr {
         expr
     }
 
-    pub fn children(&self) -> Vec<&Expr> {
+    pub fn children(&self) -> Vec<&BoundExpr> {
         match &self.node {
             Node::Column(_) | Node::Literal(_) => Vec::new(),
             Node::Call(call) => call.args.iter().collect(),
@@ -110,7 +110,7 @@ impl Expr {
     }
 }
 
-/// Each level of an expression holds the text of those below, so its length has a bound.
+/// Cuts an expression's text. Each level repeats the text of those below, which would be quadratic.
 pub(crate) fn shorten(mut text: String) -> String {
     const MAX_BYTES: usize = 500;
     if text.len() > MAX_BYTES {

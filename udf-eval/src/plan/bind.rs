@@ -1,14 +1,14 @@
 //! Gives an expression its types and its functions.
 
 use udfkit_core::convert::Conversion;
-use udfkit_core::{Argument, Column, Kind as FunctionKind, Result, SqlType, Value, text};
+use udfkit_core::{Argument, Column, Kind, Result, SqlType, Value, text};
 
 use super::Planner;
-use crate::expr::{Arm, Call, Evaluator, Expr, Node, shorten};
+use crate::expr::{Arm, BoundCall, BoundExpr, Evaluator, Node, shorten};
 use crate::sql::Location;
-use crate::sql::ast::{self, Kind};
+use crate::sql::ast::{self, ExprKind};
 
-/// Types are walked recursively everywhere, and `struct(s, s)` doubles one.
+/// Limits on a type, as types are walked recursively, and each `struct(s, s)` doubles the size.
 const MAX_TYPE_DEPTH: usize = 100;
 const MAX_TYPE_PARTS: usize = 100_000;
 
@@ -19,66 +19,77 @@ type Columns = [(String, SqlType)];
 
 impl Planner<'_> {
     /// Binds an expression whose names are resolved.
-    pub(super) fn bind(&self, expr: &ast::Expr, columns: &Columns) -> Result<Expr> {
+    pub(super) fn bind(&self, expr: &ast::Expr, columns: &Columns) -> Result<BoundExpr> {
         let at = expr.at;
         let mut args = self.bind_all(&expr.args, columns)?;
         match &expr.kind {
-            Kind::Column(column) => {
+            ExprKind::Column(column) => {
                 let (name, ty) = columns[*column].clone();
-                Ok(Expr::new(Node::Column(*column), ty, name))
+                Ok(BoundExpr::new(Node::Column(*column), ty, name))
             }
-            Kind::Literal(ty, value) => literal(ty, value.as_ref()),
-            Kind::Field(name) => {
+            ExprKind::Literal(ty, value) => literal(ty, value.as_ref()),
+            ExprKind::Field(name) => {
                 let text = format!("{}.{name}", args[0].text);
                 args.push(literal(&SqlType::String, Some(&Value::String(name.clone())))?);
-                Ok(Expr { text: shorten(text), ..self.scalar("field_of", args, at)? })
+                Ok(BoundExpr { text: shorten(text), ..self.scalar("field_of", args, at)? })
             }
-            Kind::Call { name, distinct: false } => self.form_or_function(name, args, at),
-            Kind::Call { name, distinct: true } => {
+            ExprKind::Call { name, distinct: false } => self.form_or_function(name, args, at),
+            ExprKind::Call { name, distinct: true } => {
                 self.registry.get(name).map_err(|error| self.source.blame(at, error))?;
                 self.fail(at, format!("DISTINCT is only for aggregates, and {name} is not one"))
             }
-            Kind::Case { operand } => {
+            ExprKind::Case { operand } => {
                 let operand = operand.then(|| args.remove(0));
                 self.case("CASE", operand, args, at)
             }
-            Kind::Star(_) => self.fail(at, "`*` cannot stand here"),
-            Kind::Name(_) | Kind::Item(_) => unreachable!("names are resolved before binding"),
+            ExprKind::Star(_) => self.fail(at, "`*` cannot stand here"),
+            ExprKind::Name(_) | ExprKind::Item(_) => {
+                unreachable!("names are resolved before binding")
+            }
         }
     }
 
-    pub(super) fn bind_all(&self, exprs: &[ast::Expr], columns: &Columns) -> Result<Vec<Expr>> {
+    pub(super) fn bind_all(
+        &self,
+        exprs: &[ast::Expr],
+        columns: &Columns,
+    ) -> Result<Vec<BoundExpr>> {
         exprs.iter().map(|expr| self.bind(expr, columns)).collect()
     }
 
-    pub(super) fn kind_of(&self, expr: &ast::Expr) -> Option<FunctionKind> {
-        let Kind::Call { name, .. } = &expr.kind else { return None };
+    pub(super) fn kind_of(&self, expr: &ast::Expr) -> Option<Kind> {
+        let ExprKind::Call { name, .. } = &expr.kind else { return None };
         Some(self.registry.find(name)?.info().kind)
     }
 
-    fn form_or_function(&self, name: &str, mut args: Vec<Expr>, at: Location) -> Result<Expr> {
+    fn form_or_function(
+        &self,
+        name: &str,
+        mut args: Vec<BoundExpr>,
+        at: Location,
+    ) -> Result<BoundExpr> {
         let function = self.registry.find(name);
         if function.is_some_and(|function| !function.info().builtin) {
             return self.scalar(name, args, at);
         }
         let text = spell(name, args.iter().map(|arg| arg.text.clone()).collect());
         match (name, args.len()) {
-            ("if", 3) => Ok(Expr { text, ..self.case("IF", None, args, at)? }),
+            ("if", 3) => Ok(BoundExpr { text, ..self.case("IF", None, args, at)? }),
             ("coalesce", 1..) | ("nvl", 2) => {
                 let ty = self.common_type(name, args.iter(), at)?;
                 let terms = args.into_iter().map(|arg| self.convert(arg, &ty, at));
-                Ok(Expr::new(Node::Coalesce(terms.collect::<Result<_>>()?), ty, text))
+                Ok(BoundExpr::new(Node::Coalesce(terms.collect::<Result<_>>()?), ty, text))
             }
             ("and" | "or", _) => {
                 let form = name.to_uppercase();
                 let terms = args.into_iter().map(|arg| self.condition(&form, arg, at));
                 let node =
                     Node::Logic { terms: terms.collect::<Result<_>>()?, decider: name == "or" };
-                Ok(Expr::new(node, SqlType::Boolean, text))
+                Ok(BoundExpr::new(node, SqlType::Boolean, text))
             }
             ("try", 1) => {
                 let ty = args[0].ty.clone();
-                Ok(Expr::new(Node::Try(Box::new(args.remove(0))), ty, text))
+                Ok(BoundExpr::new(Node::Try(Box::new(args.remove(0))), ty, text))
             }
             ("if", given) => self.fail(at, format!("if takes 3 arguments, not {given}")),
             ("nvl", given) => self.fail(at, format!("nvl takes 2 arguments, not {given}")),
@@ -93,19 +104,19 @@ impl Planner<'_> {
         }
     }
 
-    fn scalar(&self, name: &str, args: Vec<Expr>, at: Location) -> Result<Expr> {
-        let call = self.call(name, FunctionKind::Scalar, args, at)?;
+    fn scalar(&self, name: &str, args: Vec<BoundExpr>, at: Location) -> Result<BoundExpr> {
+        let call = self.call(name, Kind::Scalar, args, at)?;
         let (ty, text) = (call.result_type().clone(), call.text.clone());
-        Ok(Expr::new(Node::Call(Box::new(call)), ty, text))
+        Ok(BoundExpr::new(Node::Call(Box::new(call)), ty, text))
     }
 
     pub(super) fn call(
         &self,
         name: &str,
-        kind: FunctionKind,
-        args: Vec<Expr>,
+        kind: Kind,
+        args: Vec<BoundExpr>,
         at: Location,
-    ) -> Result<Call> {
+    ) -> Result<BoundCall> {
         let arguments = args.iter().map(|arg| self.argument(arg)).collect::<Result<_>>()?;
         let mut call = self.bind_function(name, kind, arguments, at)?;
         call.cheap &= args.iter().all(|arg| arg.is_cheap() || is_folded(arg));
@@ -113,7 +124,7 @@ impl Planner<'_> {
         Ok(call)
     }
 
-    fn argument(&self, arg: &Expr) -> Result<Argument> {
+    fn argument(&self, arg: &BoundExpr) -> Result<Argument> {
         let value = Evaluator::new(self.context, self.source, true).constant(arg);
         let constant = value.map(|value| Column::from_arrow(&value, &arg.ty, self.context));
         Ok(Argument { ty: arg.ty.clone(), constant: constant.transpose()?, text: arg.text.clone() })
@@ -122,10 +133,10 @@ impl Planner<'_> {
     fn bind_function(
         &self,
         name: &str,
-        kind: FunctionKind,
+        kind: Kind,
         arguments: Vec<Argument>,
         at: Location,
-    ) -> Result<Call> {
+    ) -> Result<BoundCall> {
         let blame = |error| self.source.blame(at, error);
         let function = self.registry.get(name).map_err(blame)?;
         let info = function.info();
@@ -141,23 +152,23 @@ impl Planner<'_> {
         }
         let as_written = || spell(name, arguments.iter().map(|arg| arg.text.clone()).collect());
         let text = plan.display.clone().map_or_else(as_written, shorten);
-        let serial = info.volatile || (kind == FunctionKind::Table && plan.stateful);
+        let serial = info.volatile || (kind == Kind::Table && plan.stateful);
         let converts = arguments.iter().zip(&plan.parameter_types).any(|(arg, ty)| {
             arg.constant.is_none() && arg.ty != *ty && !(arg.ty.is_numeric() && ty.is_numeric())
         });
         let cheap = info.builtin && !converts && CHEAP.split(' ').any(|cheap| cheap == name);
         let is_cast = info.builtin && name == "cast";
-        Ok(Call { bound, arguments, args: Vec::new(), text, at, serial, cheap, is_cast })
+        Ok(BoundCall { bound, arguments, args: Vec::new(), text, at, serial, cheap, is_cast })
     }
 
     /// `args` holds each WHEN and THEN, and then the ELSE.
     fn case(
         &self,
         form: &str,
-        operand: Option<Expr>,
-        args: Vec<Expr>,
+        operand: Option<BoundExpr>,
+        args: Vec<BoundExpr>,
         at: Location,
-    ) -> Result<Expr> {
+    ) -> Result<BoundExpr> {
         let (mut whens, mut thens) = (Vec::new(), Vec::new());
         let mut text = operand.as_ref().map_or("CASE".to_owned(), |of| format!("CASE {}", of.text));
         let last = args.len() - 1;
@@ -178,11 +189,11 @@ impl Planner<'_> {
                 return Ok(Arm { when: self.condition(form, when, at)?, equals: None, then });
             }
             let arguments = vec![Argument::column(compared.clone()); 2];
-            let equals = self.bind_function("=", FunctionKind::Scalar, arguments, at)?;
+            let equals = self.bind_function("=", Kind::Scalar, arguments, at)?;
             Ok(Arm { when: self.convert(when, &compared, at)?, equals: Some(equals), then })
         });
         let arms = arms.collect::<Result<_>>()?;
-        Ok(Expr::new(
+        Ok(BoundExpr::new(
             Node::Case { operand: operand.map(Box::new), arms, otherwise },
             ty,
             text + " END",
@@ -192,23 +203,23 @@ impl Planner<'_> {
     fn common_type<'e>(
         &self,
         form: &str,
-        mut exprs: impl Iterator<Item = &'e Expr>,
+        mut exprs: impl Iterator<Item = &'e BoundExpr>,
         at: Location,
     ) -> Result<SqlType> {
-        exprs.try_fold(SqlType::Void, |common, Expr { ty, .. }| match common.common(ty) {
+        exprs.try_fold(SqlType::Void, |common, BoundExpr { ty, .. }| match common.common(ty) {
             Some(common) => Ok(common),
             None => self.fail(at, format!("{form} cannot mix the types {common} and {ty}")),
         })
     }
 
-    pub(super) fn condition(&self, form: &str, expr: Expr, at: Location) -> Result<Expr> {
+    pub(super) fn condition(&self, form: &str, expr: BoundExpr, at: Location) -> Result<BoundExpr> {
         match &expr.ty {
             SqlType::Boolean | SqlType::Void => self.convert(expr, &SqlType::Boolean, at),
             ty => self.fail(at, format!("{form} needs a boolean, but {} is {ty}", expr.text)),
         }
     }
 
-    pub(super) fn convert(&self, expr: Expr, to: &SqlType, at: Location) -> Result<Expr> {
+    pub(super) fn convert(&self, expr: BoundExpr, to: &SqlType, at: Location) -> Result<BoundExpr> {
         if expr.ty == *to {
             return Ok(expr);
         }
@@ -216,15 +227,15 @@ impl Planner<'_> {
             return self.fail(at, format!("cannot convert {} to {to}", expr.ty));
         };
         let text = expr.text.clone();
-        Ok(Expr::new(Node::Convert(Box::new(expr), conversion), to.clone(), text))
+        Ok(BoundExpr::new(Node::Convert(Box::new(expr), conversion), to.clone(), text))
     }
 }
 
-fn is_folded(expr: &Expr) -> bool {
+fn is_folded(expr: &BoundExpr) -> bool {
     expr.constant.as_ref().is_some_and(|value| matches!(value.get(), Some(Some(_))))
 }
 
-fn literal(ty: &SqlType, value: Option<&Value>) -> Result<Expr> {
+fn literal(ty: &SqlType, value: Option<&Value>) -> Result<BoundExpr> {
     let mut column = Column::from_values(ty, [value])?;
     let mut text = String::new();
     text::write_value(column.get(0), ty, &mut text);
@@ -233,7 +244,7 @@ fn literal(ty: &SqlType, value: Option<&Value>) -> Result<Expr> {
         SqlType::Date | SqlType::Timestamp => format!("{ty} '{text}'"),
         _ => text,
     };
-    Ok(Expr::new(Node::Literal(column.take_arrow()), ty.clone(), text))
+    Ok(BoundExpr::new(Node::Literal(column.take_arrow()), ty.clone(), text))
 }
 
 /// A call as SQL spells it.
@@ -252,10 +263,10 @@ fn spell(name: &str, args: Vec<String>) -> String {
     })
 }
 
-fn misplaced(name: &str, is: FunctionKind, wanted: FunctionKind) -> String {
+fn misplaced(name: &str, is: Kind, wanted: Kind) -> String {
     match (is, wanted) {
-        (_, FunctionKind::Table) => format!("LATERAL VIEW needs a table function, not {name}"),
-        (FunctionKind::Table, _) => format!(
+        (_, Kind::Table) => format!("LATERAL VIEW needs a table function, not {name}"),
+        (Kind::Table, _) => format!(
             "the table function {name} must stand alone in the select list, or in a LATERAL VIEW"
         ),
         _ => format!(

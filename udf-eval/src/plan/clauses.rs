@@ -4,13 +4,13 @@ use udfkit_core::{Result, Value};
 
 use super::Planner;
 use super::scope::{NO_ALIASES, Scope};
-use crate::sql::ast::{self, Direction, Expr, Kind, Query};
+use crate::sql::ast::{self, Direction, Expr, ExprKind, Query};
 
 /// The clauses after WHERE, with their names resolved.
 pub(super) struct Clauses {
     pub items: Vec<Expr>,
     pub names: Vec<String>,
-    /// Whether the one item is a table function.
+    /// Whether the select list is one call of a table function.
     pub expands: bool,
     pub keys: Vec<Expr>,
     pub having: Option<Expr>,
@@ -30,7 +30,7 @@ impl Planner<'_> {
         let (mut items, mut names) = (Vec::new(), Vec::new());
         for ast::Item { expr, aliases } in &query.items {
             match (&expr.kind, &aliases[..]) {
-                (Kind::Star(table), []) => {
+                (ExprKind::Star(table), []) => {
                     for column in self.star(table, scope, expr.at)? {
                         names.extend(column_of(&column).map(|column| scope.name(column).clone()));
                         items.push(column);
@@ -40,7 +40,7 @@ impl Planner<'_> {
                 (_, [_, _, ..]) if !self.is_table_function(expr) => {
                     return self.fail(expr.at, "only a table function takes several aliases");
                 }
-                (_, [name, ..]) | (Kind::Name(name) | Kind::Field(name), []) => {
+                (_, [name, ..]) | (ExprKind::Name(name) | ExprKind::Field(name), []) => {
                     names.push(name.clone())
                 }
                 (_, []) => names.push(format!("_c{}", items.len())),
@@ -108,9 +108,9 @@ impl Planner<'_> {
 
     /// The item that a whole number stands for in GROUP BY and ORDER BY.
     fn position(&self, key: &Expr, items: usize) -> Result<Option<Expr>> {
-        let Kind::Literal(_, Some(Value::Int(position))) = key.kind else { return Ok(None) };
+        let ExprKind::Literal(_, Some(Value::Int(position))) = key.kind else { return Ok(None) };
         match position as usize {
-            n if (1..=items).contains(&n) => Ok(Some(Expr::leaf(Kind::Item(n - 1), key.at))),
+            n if (1..=items).contains(&n) => Ok(Some(Expr::leaf(ExprKind::Item(n - 1), key.at))),
             n => self.fail(key.at, format!("there is no column {n}: the select list has {items}")),
         }
     }
@@ -131,7 +131,7 @@ fn restore_keys(expr: &mut Expr, keys: &[Expr], is_hidden_by: &impl Fn(usize, us
 }
 
 fn repeats(expr: &Expr, key: &Expr, is_hidden_by: &impl Fn(usize, usize) -> bool) -> bool {
-    if let (&Kind::Item(item), &Kind::Column(column)) = (&expr.kind, &key.kind) {
+    if let (&ExprKind::Item(item), &ExprKind::Column(column)) = (&expr.kind, &key.kind) {
         return is_hidden_by(column, item);
     }
     expr.kind == key.kind
@@ -140,12 +140,12 @@ fn repeats(expr: &Expr, key: &Expr, is_hidden_by: &impl Fn(usize, usize) -> bool
 }
 
 fn column_of(expr: &Expr) -> Option<usize> {
-    if let Kind::Column(column) = expr.kind { Some(column) } else { None }
+    if let ExprKind::Column(column) = expr.kind { Some(column) } else { None }
 }
 
 fn inline_items(expr: &mut Expr, items: &[Expr]) {
     match expr.kind {
-        Kind::Item(item) => *expr = items[item].clone(),
+        ExprKind::Item(item) => *expr = items[item].clone(),
         _ => expr.args.iter_mut().for_each(|arg| inline_items(arg, items)),
     }
 }

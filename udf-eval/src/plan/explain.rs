@@ -3,7 +3,7 @@
 use udfkit_core::SqlType;
 
 use super::{Input, Key, Pipeline, Step};
-use crate::expr::{Call, Expr, Node};
+use crate::expr::{BoundCall, BoundExpr, Node};
 
 impl Pipeline {
     pub fn explain(&self) -> Vec<String> {
@@ -101,7 +101,7 @@ fn list(items: impl Iterator<Item = impl ToString>) -> String {
     items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-fn overloads(expr: &Expr, lines: &mut Vec<String>) {
+fn overloads(expr: &BoundExpr, lines: &mut Vec<String>) {
     match &expr.node {
         Node::Call(call) if !call.is_cast => call_overloads(call, lines),
         Node::Convert(inner, _) => {
@@ -112,7 +112,7 @@ fn overloads(expr: &Expr, lines: &mut Vec<String>) {
     }
 }
 
-fn call_overloads(call: &Call, lines: &mut Vec<String>) {
+fn call_overloads(call: &BoundCall, lines: &mut Vec<String>) {
     call.args.iter().for_each(|arg| overloads(arg, lines));
     let plan = &call.bound.plan;
     lines.push(format!("  {} uses {}", call.text, plan.signature));

@@ -1,32 +1,32 @@
 //! Plans where a query's rows come from.
 
-use udfkit_core::{Kind as FunctionKind, Result, SqlType};
+use udfkit_core::{Kind, Result, SqlType};
 
 use super::scope::{NO_ALIASES, Scope};
 use super::{Input, Pipeline, Planner, Step, find_table};
 use crate::sql::Location;
-use crate::sql::ast::{self, Expr, Kind, Query};
+use crate::sql::ast::{self, Expr, ExprKind, Query};
 
 impl Planner<'_> {
-    /// FROM, the lateral views and WHERE.
+    /// Plans FROM, the lateral views and WHERE.
     pub(super) fn rows(&self, query: &Query, sees_order: bool) -> Result<(Pipeline, Scope)> {
         let mut scope = Scope::default();
         let mut pipeline = Pipeline::new(Input::Nothing, Vec::new());
         if let Some(ast::Relation { input, alias, at }) = &query.from {
             pipeline = match input {
-                ast::Input::Table(name) => {
+                ast::FromItem::Table(name) => {
                     let table = find_table(self.tables, name);
                     let table = table.map_err(|error| self.source.blame(*at, error))?.clone();
                     let columns = table.columns().to_vec();
                     let name = name.clone();
                     Pipeline::new(Input::Table { name, table, projection: Vec::new() }, columns)
                 }
-                ast::Input::Query(query) => self.query(query, sees_order)?,
+                ast::FromItem::Query(query) => self.query(query, sees_order)?,
                 // A program sees the order of its rows, as a user does.
-                ast::Input::Transform(query, transform) => {
+                ast::FromItem::Transform(query, transform) => {
                     self.program(self.query(query, true)?, transform)?
                 }
-                ast::Input::UnionAll(parts) => {
+                ast::FromItem::UnionAll(parts) => {
                     let parts = parts.iter().map(|part| self.query(part, sees_order));
                     self.union(parts.collect::<Result<_>>()?, *at)?
                 }
@@ -73,7 +73,7 @@ impl Planner<'_> {
         for part in &mut parts {
             let mut converted = Vec::new();
             for (column, (_, ty)) in columns.iter().enumerate() {
-                let value = self.bind(&Expr::leaf(Kind::Column(column), at), &part.columns)?;
+                let value = self.bind(&Expr::leaf(ExprKind::Column(column), at), &part.columns)?;
                 converted.push(part.compute(self.convert(value, ty, at)?));
             }
             part.select(converted, columns.iter().map(|(name, _)| name.clone()));
@@ -82,7 +82,7 @@ impl Planner<'_> {
     }
 
     pub(super) fn is_table_function(&self, expr: &Expr) -> bool {
-        self.kind_of(expr) == Some(FunctionKind::Table)
+        self.kind_of(expr) == Some(Kind::Table)
     }
 
     /// Appends the columns of a table function, under `aliases` if there are any.
@@ -94,11 +94,11 @@ impl Planner<'_> {
         pipeline: &mut Pipeline,
     ) -> Result<()> {
         let at = call.at;
-        let Kind::Call { name, distinct: false } = &call.kind else {
+        let ExprKind::Call { name, distinct: false } = &call.kind else {
             return self.fail(at, "expected a plain call of a table function");
         };
         let args = self.bind_all(&call.args, &pipeline.columns)?;
-        let call = self.call(name, FunctionKind::Table, args, at)?;
+        let call = self.call(name, Kind::Table, args, at)?;
         let SqlType::Struct(mut columns) = call.result_type().clone() else {
             return self.fail(at, format!("the table function {name} has no columns"));
         };

@@ -1,14 +1,14 @@
 //! Plans GROUP BY and the aggregates.
 
-use udfkit_core::{Kind as FunctionKind, Result};
+use udfkit_core::{Kind, Result};
 
 use super::{Pipeline, Planner, Step};
-use crate::expr::Call;
-use crate::sql::ast::{Expr, Kind};
+use crate::expr::BoundCall;
+use crate::sql::ast::{Expr, ExprKind};
 
 impl Planner<'_> {
     pub(super) fn is_aggregate(&self, expr: &Expr) -> bool {
-        self.kind_of(expr) == Some(FunctionKind::Aggregate)
+        self.kind_of(expr) == Some(Kind::Aggregate)
     }
 
     /// Adds the aggregation, and makes `outputs` read the keys and aggregates that it gives.
@@ -22,10 +22,11 @@ impl Planner<'_> {
         for output in outputs {
             output.rewrite(&mut |part| {
                 // Constants stay as they are, for the functions that need to know them.
-                let varies = |e: &Expr| matches!(e.kind, Kind::Column(_)) || self.is_volatile(e);
+                let varies =
+                    |e: &Expr| matches!(e.kind, ExprKind::Column(_)) || self.is_volatile(e);
                 if let Some(key) = keys.iter().position(|key| key == part && key.contains(&varies))
                 {
-                    return Ok(Some(Kind::Column(key)));
+                    return Ok(Some(ExprKind::Column(key)));
                 }
                 if self.is_aggregate(part) {
                     let known = aggregates.iter().position(|aggregate| aggregate == part);
@@ -34,9 +35,9 @@ impl Planner<'_> {
                         aggregates.push(part.clone());
                         aggregates.len() - 1
                     });
-                    return Ok(Some(Kind::Column(keys.len() + index)));
+                    return Ok(Some(ExprKind::Column(keys.len() + index)));
                 }
-                let Kind::Column(column) = part.kind else { return Ok(None) };
+                let ExprKind::Column(column) = part.kind else { return Ok(None) };
                 let name = &pipeline.columns[column].0;
                 self.fail(part.at, format!("`{name}` must be in GROUP BY or inside an aggregate"))
             })?;
@@ -44,7 +45,7 @@ impl Planner<'_> {
 
         let keys = self.bind_all(keys, &pipeline.columns)?;
         let calls = aggregates.iter().map(|aggregate| self.aggregate(aggregate, pipeline));
-        let calls: Vec<Call> = calls.collect::<Result<_>>()?;
+        let calls: Vec<BoundCall> = calls.collect::<Result<_>>()?;
         let key_columns = keys.iter().map(|key| (key.text.clone(), key.ty.clone()));
         let results = calls.iter().map(|call| (call.text.clone(), call.result_type().clone()));
         let columns = key_columns.chain(results).collect();
@@ -55,12 +56,12 @@ impl Planner<'_> {
         Ok(())
     }
 
-    fn aggregate(&self, expr: &Expr, pipeline: &Pipeline) -> Result<Call> {
-        let Kind::Call { name, distinct } = &expr.kind else {
+    fn aggregate(&self, expr: &Expr, pipeline: &Pipeline) -> Result<BoundCall> {
+        let ExprKind::Call { name, distinct } = &expr.kind else {
             unreachable!("an aggregate is a call")
         };
         let args = self.bind_all(&expr.args, &pipeline.columns)?;
-        let mut call = self.call(name, FunctionKind::Aggregate, args, expr.at)?;
+        let mut call = self.call(name, Kind::Aggregate, args, expr.at)?;
         if *distinct {
             let distinct = call.bound.distinct(&call.arguments);
             call.bound = distinct.map_err(|error| self.source.blame(expr.at, error))?;
@@ -70,7 +71,7 @@ impl Planner<'_> {
     }
 
     pub(super) fn is_volatile(&self, expr: &Expr) -> bool {
-        matches!(&expr.kind, Kind::Call { name, .. }
+        matches!(&expr.kind, ExprKind::Call { name, .. }
             if self.registry.find(name).is_some_and(|function| function.info().volatile))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use udfkit_core::SqlType;
 
-use crate::expr::{Call, Expr, Node};
+use crate::expr::{BoundCall, BoundExpr, Node};
 use crate::sql::Location;
 use crate::sql::ast::{Direction, Limit};
 use crate::table::{Pipe, Table};
@@ -48,23 +48,23 @@ pub(crate) struct Stage {
 
 pub(crate) enum Step {
     /// Appends a column for each expression, which may read those before it.
-    Compute(Vec<Expr>),
-    Filter(Expr),
+    Compute(Vec<BoundExpr>),
+    Filter(BoundExpr),
     /// Keeps just these columns.
     Select(Vec<usize>),
     /// Repeats each row beside each of the rows that a table function gives for it.
     Lateral {
-        call: Box<Call>,
+        call: Box<BoundCall>,
         outer: bool,
         beside: Vec<SqlType>,
     },
     /// Gives the keys, then the aggregates.
     Aggregate {
         keys: Vec<Key>,
-        calls: Vec<Call>,
+        calls: Vec<BoundCall>,
     },
     Distinct(Vec<Key>),
-    /// Gives at least the first `wanted` rows. Ties keep their order.
+    /// Sorts, and may drop the rows after the first `wanted`. Ties keep their order.
     Sort {
         keys: Vec<(Key, Direction)>,
         wanted: Option<usize>,
@@ -86,7 +86,7 @@ impl Step {
             Self::Compute(exprs) => exprs.iter().any(|expr| expr.serial),
             Self::Filter(predicate) => predicate.serial,
             Self::Lateral { call, .. } => call.is_serial(),
-            Self::Aggregate { calls, .. } => calls.iter().any(Call::is_serial),
+            Self::Aggregate { calls, .. } => calls.iter().any(BoundCall::is_serial),
             Self::Limit(_) => true,
             Self::Select(_) | Self::Print(_) | Self::Distinct(_) | Self::Sort { .. } => false,
         }
@@ -104,7 +104,7 @@ impl Pipeline {
     }
 
     /// The column that holds the value of `expr`, which is added unless it is one already.
-    pub(super) fn compute(&mut self, expr: Expr) -> usize {
+    pub(super) fn compute(&mut self, expr: BoundExpr) -> usize {
         if let Node::Column(column) = expr.node {
             return column;
         }

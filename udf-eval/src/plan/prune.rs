@@ -1,7 +1,7 @@
 //! Finds the columns that each stage and each table must give.
 
 use super::{Input, Pipeline, Step};
-use crate::expr::{Expr, Node};
+use crate::expr::{BoundExpr, Node};
 
 impl Pipeline {
     /// Works back from the columns that the pipeline's reader needs.
@@ -59,7 +59,7 @@ impl Pipeline {
     }
 }
 
-fn mark(expr: &Expr, reads: &mut [bool]) {
+fn mark(expr: &BoundExpr, reads: &mut [bool]) {
     match expr.node {
         Node::Column(column) => reads[column] = true,
         _ => expr.children().into_iter().for_each(|child| mark(child, reads)),

@@ -6,7 +6,7 @@ use udfkit_core::Result;
 
 use super::{Planner, unknown};
 use crate::sql::Location;
-use crate::sql::ast::{Expr, Kind};
+use crate::sql::ast::{Expr, ExprKind};
 
 /// The columns that FROM and the lateral views give, in order, each with its table's name.
 #[derive(Default)]
@@ -51,7 +51,7 @@ impl Planner<'_> {
     pub(super) fn resolve(&self, expr: &Expr, scope: &Scope, aliases: Aliases) -> Result<Expr> {
         let at = expr.at;
         let column = |table, name: &str| match scope.find(table, name)[..] {
-            [column] => Ok(Expr::leaf(Kind::Column(column), at)),
+            [column] => Ok(Expr::leaf(ExprKind::Column(column), at)),
             [] => {
                 let known = scope.columns_of(table).into_iter().map(|column| scope.name(column));
                 Err(self.source.blame(at, unknown("column", name, known)))
@@ -59,33 +59,34 @@ impl Planner<'_> {
             _ => self.fail(at, format!("`{name}` is ambiguous: several columns have that name")),
         };
         match (&expr.kind, &expr.args[..]) {
-            (Kind::Name(name), _) => match aliases(name, scope.find(None, name).first().copied()) {
-                Some(item) => Ok(Expr::leaf(Kind::Item(item), at)),
-                None => column(None, name),
-            },
+            (ExprKind::Name(name), _) => {
+                match aliases(name, scope.find(None, name).first().copied()) {
+                    Some(item) => Ok(Expr::leaf(ExprKind::Item(item), at)),
+                    None => column(None, name),
+                }
+            }
             // A table and its column come before a struct and its field.
-            (Kind::Field(name), [Expr { kind: Kind::Name(table), .. }])
+            (ExprKind::Field(name), [Expr { kind: ExprKind::Name(table), .. }])
                 if !scope.find(Some(table), name).is_empty()
                     || (scope.find(None, table).is_empty()
                         && !scope.columns_of(Some(table)).is_empty()) =>
             {
                 column(Some(table), name)
             }
-            (Kind::Call { name, .. }, []) if name == "count" => {
+            (ExprKind::Call { name, .. }, []) if name == "count" => {
                 self.fail(at, "count needs an argument, or `*`")
             }
-            (Kind::Call { name, distinct: false }, [Expr { kind: Kind::Star(None), .. }])
-                if name == "count" =>
-            {
-                Ok(Expr::call(name, Vec::new(), at))
-            }
+            (
+                ExprKind::Call { name, distinct: false },
+                [Expr { kind: ExprKind::Star(None), .. }],
+            ) if name == "count" => Ok(Expr::call(name, Vec::new(), at)),
             (kind, args) => {
                 // An aggregate reads the rows that go into a group, which have no aliases yet.
                 let aliases = if self.is_aggregate(expr) { NO_ALIASES } else { aliases };
                 let mut resolved = Vec::with_capacity(args.len());
                 for arg in args {
                     match &arg.kind {
-                        Kind::Star(table) => resolved.extend(self.star(table, scope, arg.at)?),
+                        ExprKind::Star(table) => resolved.extend(self.star(table, scope, arg.at)?),
                         _ => resolved.push(self.resolve(arg, scope, aliases)?),
                     }
                 }
@@ -105,9 +106,10 @@ impl Planner<'_> {
         match table {
             Some(table) if columns.is_empty() => self.fail(at, format!("unknown table `{table}`")),
             None if columns.is_empty() => self.fail(at, "`*` needs a FROM clause"),
-            _ => {
-                Ok(columns.into_iter().map(|column| Expr::leaf(Kind::Column(column), at)).collect())
-            }
+            _ => Ok(columns
+                .into_iter()
+                .map(|column| Expr::leaf(ExprKind::Column(column), at))
+                .collect()),
         }
     }
 }

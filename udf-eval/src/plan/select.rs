@@ -5,22 +5,22 @@ use udfkit_core::{Error, Result};
 use super::clauses::Clauses;
 use super::scope::Scope;
 use super::{Pipeline, Planner, Step};
-use crate::sql::ast::{Direction, Expr, Kind, Query};
+use crate::sql::ast::{Direction, Expr, ExprKind, Query};
 
-/// WITH lets a short statement name exponentially many.
+/// The most SELECTs in a statement. With WITH, a short one could expand to exponentially many.
 const MAX_QUERIES: usize = 1000;
 
-/// Aggregates for which it is not worth sorting a sub-query's groups.
+/// Aggregates that do not depend on the order of rows, so a sub-query's groups need no sorting.
 const ORDERLESS: [&str; 5] = ["count", "sum", "avg", "min", "max"];
 
 /// The select list. Each item is computed once, when it is first read, as it may be volatile.
-struct Items {
+struct SelectList {
     exprs: Vec<Expr>,
     columns: Vec<Option<usize>>,
 }
 
-impl Items {
-    /// Items that are the pipeline's columns.
+impl SelectList {
+    /// A select list whose items are the pipeline's columns, already computed.
     fn of(pipeline: &Pipeline) -> Self {
         Self { exprs: Vec::new(), columns: (0..pipeline.columns.len()).map(Some).collect() }
     }
@@ -36,7 +36,7 @@ impl Planner<'_> {
         }
         let (mut pipeline, clauses) = self.groups(query, sees_order || query.limit.is_some())?;
         let Clauses { items, mut names, expands, keys, having, mut order } = clauses;
-        let mut items = Items { columns: vec![None; items.len()], exprs: items };
+        let mut items = SelectList { columns: vec![None; items.len()], exprs: items };
         if let Some(having) = having {
             let at = having.at;
             let having = self.bind_output(having, &mut items, &mut pipeline)?;
@@ -62,7 +62,7 @@ impl Planner<'_> {
             pipeline.select((first..pipeline.columns.len()).collect(), names.clone());
             let mut scope = Scope::default();
             scope.add(None, names.iter());
-            (items, order) = (Items::of(&pipeline), self.order(query, &names, &scope)?);
+            (items, order) = (SelectList::of(&pipeline), self.order(query, &names, &scope)?);
         }
         let columns =
             (0..names.len()).map(|item| self.item_column(item, &mut items, &mut pipeline));
@@ -70,7 +70,7 @@ impl Planner<'_> {
         if query.distinct {
             order.iter_mut().try_for_each(|(key, _)| self.over_items(key, &items.exprs))?;
             pipeline.select(columns, names.clone());
-            (items, columns) = (Items::of(&pipeline), (0..names.len()).collect());
+            (items, columns) = (SelectList::of(&pipeline), (0..names.len()).collect());
             pipeline.push(Step::Distinct(columns.iter().map(|&c| pipeline.key(c)).collect()));
         }
 
@@ -90,7 +90,7 @@ impl Planner<'_> {
         let has_aggregate = |unless: &[&str]| {
             let outputs = query.items.iter().map(|item| &item.expr).chain(&query.having);
             let counts = |part: &Expr| {
-                matches!(&part.kind, Kind::Call { name, .. } if !unless.contains(&&**name))
+                matches!(&part.kind, ExprKind::Call { name, .. } if !unless.contains(&&**name))
                     && self.is_aggregate(part)
             };
             outputs.chain(query.order_by.iter().map(|(key, _)| key)).any(|e| e.contains(&counts))
@@ -111,28 +111,28 @@ impl Planner<'_> {
         Ok((pipeline, clauses))
     }
 
-    /// Makes a key of a SELECT DISTINCT read only the select list.
+    /// Rewrites an ORDER BY key of a SELECT DISTINCT to read only the select list.
     fn over_items(&self, key: &mut Expr, items: &[Expr]) -> Result<()> {
         key.rewrite(&mut |part| match (&part.kind, items.iter().position(|item| item == part)) {
-            (Kind::Literal(..), _) => Ok(None),
-            (_, Some(item)) => Ok(Some(Kind::Item(item))),
-            (Kind::Column(_), None) => {
+            (ExprKind::Literal(..), _) => Ok(None),
+            (_, Some(item)) => Ok(Some(ExprKind::Item(item))),
+            (ExprKind::Column(_), None) => {
                 self.fail(part.at, "with SELECT DISTINCT, ORDER BY may use only the select list")
             }
             _ => Ok(None),
         })
     }
 
-    /// Binds an expression that may read items.
+    /// Binds an expression that may read items of the select list.
     fn bind_output(
         &self,
         mut expr: Expr,
-        items: &mut Items,
+        items: &mut SelectList,
         pipeline: &mut Pipeline,
-    ) -> Result<crate::expr::Expr> {
+    ) -> Result<crate::expr::BoundExpr> {
         expr.rewrite(&mut |part| {
-            let Kind::Item(item) = part.kind else { return Ok::<_, Error>(None) };
-            Ok(Some(Kind::Column(self.item_column(item, items, pipeline)?)))
+            let ExprKind::Item(item) = part.kind else { return Ok::<_, Error>(None) };
+            Ok(Some(ExprKind::Column(self.item_column(item, items, pipeline)?)))
         })?;
         self.bind(&expr, &pipeline.columns)
     }
@@ -140,7 +140,7 @@ impl Planner<'_> {
     fn item_column(
         &self,
         item: usize,
-        items: &mut Items,
+        items: &mut SelectList,
         pipeline: &mut Pipeline,
     ) -> Result<usize> {
         if let Some(column) = items.columns[item] {

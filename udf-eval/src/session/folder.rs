@@ -43,7 +43,7 @@ impl Session {
             else {
                 continue;
             };
-            // Which of two builds should answer is not ours to guess. A link to one is no second build.
+            // Two libraries with one class are an error, unless one is only a link to the other.
             for function in library.functions() {
                 let class = function.info().class.clone().unwrap_or_default();
                 let (owner, first) =

@@ -16,7 +16,7 @@ use crate::{Rows, help};
 #[derive(Default)]
 pub(super) struct Resources {
     may_load: bool,
-    /// The newest is last, and its classes win.
+    /// The loaded libraries, newest last. Of two with one class, the newer is used.
     libraries: Vec<(PathBuf, Library)>,
     /// Each temporary function's name, with the function that it hides.
     hidden: BTreeMap<String, Option<Arc<dyn Function>>>,
@@ -126,7 +126,7 @@ impl Session {
         Ok(())
     }
 
-    /// As in Hive, no path means all of them, and functions that were created stay.
+    /// DELETE JAR or FILE. As in Hive, no path means all, and functions already created stay.
     fn delete(&mut self, resource: Resource, paths: &str) -> Result<()> {
         let paths = split(paths)?
             .into_iter()
@@ -183,7 +183,7 @@ impl Session {
     }
 }
 
-/// The paths of ADD or DELETE. One with spaces needs quotes, unless it stands alone.
+/// Splits the paths of ADD or DELETE. A path with spaces needs quotes, unless it stands alone.
 fn split(mut text: &str) -> Result<Vec<&str>> {
     if Path::new(text).exists() {
         return Ok(vec![text]);

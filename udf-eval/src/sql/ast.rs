@@ -15,8 +15,9 @@ pub(crate) enum Statement {
         name: String,
         extended: bool,
     },
-    /// Each holds a pattern of names.
+    /// SHOW FUNCTIONS, with its LIKE pattern.
     ShowFunctions(Option<String>),
+    /// SHOW TABLES, with its LIKE pattern.
     ShowTables(Option<String>),
     CreateTable {
         definition: Box<Definition>,
@@ -44,7 +45,7 @@ pub(crate) enum Resource {
 }
 
 pub(crate) enum ResourceStatement {
-    /// Each holds the paths as they were written.
+    /// ADD, like DELETE below, holds its paths as they were written.
     Add(Resource, String),
     Delete(Resource, String),
     List(Resource),
@@ -103,17 +104,17 @@ pub(crate) struct Query {
 
 pub(crate) struct Item {
     pub expr: Expr,
-    /// Only a table function has more than one.
+    /// The names after AS. Only a table function has more than one.
     pub aliases: Vec<String>,
 }
 
 pub(crate) struct Relation {
-    pub input: Input,
+    pub input: FromItem,
     pub alias: Option<String>,
     pub at: Location,
 }
 
-pub(crate) enum Input {
+pub(crate) enum FromItem {
     Table(String),
     /// A sub-query, or a query named by WITH, which may stand in many places.
     Query(Rc<Query>),
@@ -126,7 +127,7 @@ pub(crate) struct Transform {
     /// The program and its arguments.
     pub command: Vec<String>,
     pub input_format: Option<RowFormat>,
-    /// Empty without AS.
+    /// The columns after AS, or none without that clause.
     pub columns: Vec<(String, SqlType)>,
     pub output_format: Option<RowFormat>,
     pub at: Location,
@@ -153,13 +154,13 @@ pub(crate) struct Limit {
 
 #[derive(Clone)]
 pub(crate) struct Expr {
-    pub kind: Kind,
+    pub kind: ExprKind,
     pub args: Vec<Expr>,
     pub at: Location,
 }
 
 #[derive(Clone, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum ExprKind {
     Literal(SqlType, Option<Value>),
     Name(String),
     /// `*`, or `table.*`.
@@ -182,26 +183,26 @@ pub(crate) enum Kind {
 }
 
 impl Expr {
-    pub fn leaf(kind: Kind, at: Location) -> Self {
+    pub fn leaf(kind: ExprKind, at: Location) -> Self {
         Self { kind, args: Vec::new(), at }
     }
 
     pub fn call(name: &str, args: Vec<Expr>, at: Location) -> Self {
-        Self { kind: Kind::Call { name: name.to_owned(), distinct: false }, args, at }
+        Self { kind: ExprKind::Call { name: name.to_owned(), distinct: false }, args, at }
     }
 
     pub fn null(at: Location) -> Self {
-        Self::leaf(Kind::Literal(SqlType::Void, None), at)
+        Self::leaf(ExprKind::Literal(SqlType::Void, None), at)
     }
 
     pub fn string(text: String, at: Location) -> Self {
-        Self::leaf(Kind::Literal(SqlType::String, Some(Value::String(text))), at)
+        Self::leaf(ExprKind::Literal(SqlType::String, Some(Value::String(text))), at)
     }
 
     /// Replaces each outermost part for which `replace` has a replacement.
     pub fn rewrite<E>(
         &mut self,
-        replace: &mut impl FnMut(&Expr) -> Result<Option<Kind>, E>,
+        replace: &mut impl FnMut(&Expr) -> Result<Option<ExprKind>, E>,
     ) -> Result<(), E> {
         match replace(self)? {
             Some(kind) => *self = Self::leaf(kind, self.at),
@@ -215,7 +216,7 @@ impl Expr {
     }
 }
 
-/// Expressions are equal wherever they stand.
+/// Equality ignores where in the statement an expression stands.
 impl PartialEq for Expr {
     fn eq(&self, other: &Self) -> bool {
         self.kind == other.kind && self.args == other.args

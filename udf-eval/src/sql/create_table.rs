@@ -5,10 +5,10 @@ use sqlparser::tokenizer::Token;
 use udfkit_core::SqlType;
 
 use super::ast::{Definition, RowFormat, Statement};
-use super::cursor::{Cursor, Parsed, unsupported};
+use super::cursor::{Cursor, Parsing, unsupported};
 use super::dialect;
 
-pub(super) fn parse(parser: &mut Parser) -> Parsed<Statement> {
+pub(super) fn parse(parser: &mut Parser) -> Parsing<Statement> {
     let refuse_unsupported = |parser: &Parser| {
         if parser.sees("AS") || parser.sees("LIKE") {
             let word = parser.peek_token_ref().to_string().to_uppercase();
@@ -37,7 +37,7 @@ pub(super) fn parse(parser: &mut Parser) -> Parsed<Statement> {
     Ok(Statement::CreateTable { definition: Box::new(definition), if_not_exists })
 }
 
-fn column(parser: &mut Parser) -> Parsed<(String, SqlType)> {
+fn column(parser: &mut Parser) -> Parsing<(String, SqlType)> {
     parser.refuse(&["PRIMARY KEY", "FOREIGN KEY", "CONSTRAINT"])?;
     let column = (parser.name()?, dialect::sql_type(parser)?);
     parser.refuse(&["NOT NULL", "PRIMARY KEY", "UNIQUE", "DEFAULT", "CHECK"])?;
@@ -45,7 +45,7 @@ fn column(parser: &mut Parser) -> Parsed<(String, SqlType)> {
     Ok(column)
 }
 
-pub(super) fn row_format(parser: &mut Parser) -> Parsed<RowFormat> {
+pub(super) fn row_format(parser: &mut Parser) -> Parsing<RowFormat> {
     if let Some(class) = string_after(parser, "SERDE")? {
         let properties = properties(parser, "WITH SERDEPROPERTIES")?;
         return Ok(RowFormat::Serde { class, properties });
@@ -61,16 +61,16 @@ pub(super) fn row_format(parser: &mut Parser) -> Parsed<RowFormat> {
     })
 }
 
-fn file_format(parser: &mut Parser) -> Parsed<String> {
+fn file_format(parser: &mut Parser) -> Parsing<String> {
     parser.refuse(&["INPUTFORMAT"])?;
     Ok(parser.name()?.to_uppercase())
 }
 
-fn string_after(parser: &mut Parser, words: &str) -> Parsed<Option<String>> {
+fn string_after(parser: &mut Parser, words: &str) -> Parsing<Option<String>> {
     parser.eat(words).then(|| parser.string()).transpose()
 }
 
-fn properties(parser: &mut Parser, words: &str) -> Parsed<Vec<(String, String)>> {
+fn properties(parser: &mut Parser, words: &str) -> Parsing<Vec<(String, String)>> {
     if !parser.eat(words) {
         return Ok(Vec::new());
     }

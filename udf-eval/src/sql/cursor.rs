@@ -4,7 +4,7 @@ use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Token, Word};
 
-pub(super) type Parsed<T> = Result<T, ParserError>;
+pub(super) type Parsing<T> = Result<T, ParserError>;
 
 /// The words that need backquotes as names. To `sqlparser`, no other word is a keyword.
 const RESERVED: &str = "ALL AND AS BETWEEN BY CASE CROSS DISTINCT ELSE END EXCEPT FALSE FROM FULL \
@@ -16,16 +16,16 @@ pub(super) fn reserved(word: &Word) -> bool {
 }
 
 /// An error in the form of `sqlparser`'s own, which end with their place.
-pub(super) fn fail<T>(at: Location, message: impl std::fmt::Display) -> Parsed<T> {
+pub(super) fn fail<T>(at: Location, message: impl std::fmt::Display) -> Parsing<T> {
     Err(ParserError::ParserError(format!("{message}{at}")))
 }
 
-pub(super) fn unsupported<T>(at: Location, what: impl std::fmt::Display) -> Parsed<T> {
+pub(super) fn unsupported<T>(at: Location, what: impl std::fmt::Display) -> Parsing<T> {
     fail(at, format_args!("{what} is not supported by the udfkit evaluator"))
 }
 
 /// Refuses what only a full engine does.
-pub(super) fn needs_engine<T>(at: Location, what: &str) -> Parsed<T> {
+pub(super) fn needs_engine<T>(at: Location, what: &str) -> Parsing<T> {
     let advice = "run the query on Hive, Spark or DataFusion, where the same functions work";
     fail(at, format_args!("{what} are not supported by the udfkit evaluator: {advice}"))
 }
@@ -39,25 +39,25 @@ pub(super) trait Cursor {
 
     fn eat(&mut self, words: &str) -> bool;
 
-    fn expect(&mut self, words: &str) -> Parsed<()>;
+    fn expect(&mut self, words: &str) -> Parsing<()>;
 
     /// Refuses by its name the first of `clauses` that comes next.
-    fn refuse(&self, clauses: &[&str]) -> Parsed<()>;
+    fn refuse(&self, clauses: &[&str]) -> Parsing<()>;
 
-    /// A name, in lower case.
-    fn name(&mut self) -> Parsed<String>;
+    /// Reads a name, and gives it in lower case.
+    fn name(&mut self) -> Parsing<String>;
 
-    fn table_name(&mut self) -> Parsed<String>;
+    fn table_name(&mut self) -> Parsing<String>;
 
     /// Whether the next token is a word that starts no clause.
     fn sees_name(&self) -> bool;
 
     /// A name with or without AS, if one comes next.
-    fn alias(&mut self) -> Parsed<Option<String>>;
+    fn alias(&mut self) -> Parsing<Option<String>>;
 
-    fn string(&mut self) -> Parsed<String>;
+    fn string(&mut self) -> Parsing<String>;
 
-    fn in_parentheses<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T>;
+    fn in_parentheses<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsing<T>) -> Parsing<T>;
 }
 
 impl Cursor for Parser<'_> {
@@ -80,16 +80,16 @@ impl Cursor for Parser<'_> {
         found
     }
 
-    fn expect(&mut self, words: &str) -> Parsed<()> {
+    fn expect(&mut self, words: &str) -> Parsing<()> {
         if self.eat(words) { Ok(()) } else { self.expected_ref(words, self.peek_token_ref()) }
     }
 
-    fn refuse(&self, clauses: &[&str]) -> Parsed<()> {
+    fn refuse(&self, clauses: &[&str]) -> Parsing<()> {
         let found = clauses.iter().find(|clause| self.sees(clause));
         found.map_or(Ok(()), |clause| unsupported(self.here(), clause))
     }
 
-    fn name(&mut self) -> Parsed<String> {
+    fn name(&mut self) -> Parsing<String> {
         let found = self.next_token();
         match &found.token {
             Token::Word(word) => Ok(word.value.to_lowercase()),
@@ -97,7 +97,7 @@ impl Cursor for Parser<'_> {
         }
     }
 
-    fn table_name(&mut self) -> Parsed<String> {
+    fn table_name(&mut self) -> Parsing<String> {
         let at = self.here();
         let name = self.name()?;
         match self.consume_token(&Token::Period) {
@@ -113,11 +113,11 @@ impl Cursor for Parser<'_> {
             && !clauses.iter().any(|clause| self.sees(clause))
     }
 
-    fn alias(&mut self) -> Parsed<Option<String>> {
+    fn alias(&mut self) -> Parsing<Option<String>> {
         (self.sees_name() || self.parse_keyword(Keyword::AS)).then(|| self.name()).transpose()
     }
 
-    fn string(&mut self) -> Parsed<String> {
+    fn string(&mut self) -> Parsing<String> {
         let found = self.next_token();
         match found.token {
             Token::SingleQuotedString(text) => Ok(text),
@@ -125,7 +125,7 @@ impl Cursor for Parser<'_> {
         }
     }
 
-    fn in_parentheses<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn in_parentheses<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsing<T>) -> Parsing<T> {
         self.expect_token(&Token::LParen)?;
         let value = inner(self)?;
         self.expect_token(&Token::RParen)?;

@@ -10,7 +10,7 @@ use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Span, Token, Word};
 use udfkit_core::SqlType;
 
-use super::cursor::{Cursor, Parsed, fail, reserved, unsupported};
+use super::cursor::{Cursor, Parsing, fail, reserved, unsupported};
 
 const OR: u8 = 10;
 const AND: u8 = 20;
@@ -54,7 +54,7 @@ impl Dialect for Hive {
         }
     }
 
-    fn get_next_precedence(&self, parser: &Parser) -> Option<Parsed<u8>> {
+    fn get_next_precedence(&self, parser: &Parser) -> Option<Parsing<u8>> {
         use Keyword::{BETWEEN, IN, LIKE, REGEXP, RLIKE};
         let negated = parser.peek_keyword(Keyword::NOT);
         Some(Ok(match &parser.peek_nth_token_ref(usize::from(negated)).token {
@@ -75,14 +75,14 @@ impl Dialect for Hive {
         }))
     }
 
-    fn parse_prefix(&self, parser: &mut Parser) -> Option<Parsed<Expr>> {
+    fn parse_prefix(&self, parser: &mut Parser) -> Option<Parsing<Expr>> {
         prefix(parser).transpose()
     }
 }
 
 /// Reads an operand, or leaves it to `sqlparser`. Special forms come out as plain calls, and
 /// nothing is read twice, so an error is reported where it is.
-fn prefix(parser: &mut Parser) -> Parsed<Option<Expr>> {
+fn prefix(parser: &mut Parser) -> Parsing<Option<Expr>> {
     let [first, second] = parser.peek_tokens_with_location();
     let unary = match &first.token {
         Token::Minus => Some(("negative", UNARY)),
@@ -143,14 +143,14 @@ fn keyword(parser: &Parser, ahead: usize) -> Keyword {
     }
 }
 
-fn cast(parser: &mut Parser, span: Span) -> Parsed<Expr> {
+fn cast(parser: &mut Parser, span: Span) -> Parsing<Expr> {
     let value = parser.parse_expr()?;
     parser.expect("AS")?;
     let ty = Value::SingleQuotedString(sql_type(parser)?.to_string());
     Ok(call("cast", span, vec![value, Expr::Value(ty.with_span(span))]))
 }
 
-fn extract(parser: &mut Parser, span: Span) -> Parsed<Expr> {
+fn extract(parser: &mut Parser, span: Span) -> Parsing<Expr> {
     let at = parser.here();
     let field = parser.name()?;
     let function = match &*field {
@@ -181,7 +181,7 @@ fn call(name: &str, span: Span, args: Vec<Expr>) -> Expr {
 }
 
 /// Finds where a type ends, and leaves the reading to [`SqlType`].
-pub(super) fn sql_type(parser: &mut Parser) -> Parsed<SqlType> {
+pub(super) fn sql_type(parser: &mut Parser) -> Parsing<SqlType> {
     let at = parser.here();
     let mut text = parser.name()?;
     let mut open = 0;

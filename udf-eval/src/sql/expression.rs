@@ -8,24 +8,24 @@ use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 use udfkit_core::{SqlType, Value};
 
-use super::ast::{Expr, Kind};
-use super::cursor::{Cursor, Parsed, fail, needs_engine, unsupported};
+use super::ast::{Expr, ExprKind};
+use super::cursor::{Cursor, Parsing, fail, needs_engine, unsupported};
 use super::literal;
 use super::source::{Location, MAX_EXPRESSION_DEPTH, too_deep};
 
-pub(super) fn parse(parser: &mut Parser) -> Parsed<Expr> {
+pub(super) fn parse(parser: &mut Parser) -> Parsing<Expr> {
     parse_with(parser, Parser::parse_expr)
 }
 
 /// An item of a select list, which may be a `*`.
-pub(super) fn parse_item(parser: &mut Parser) -> Parsed<Expr> {
+pub(super) fn parse_item(parser: &mut Parser) -> Parsing<Expr> {
     parse_with(parser, Parser::parse_wildcard_expr)
 }
 
 fn parse_with<'a>(
     parser: &mut Parser<'a>,
-    read: fn(&mut Parser<'a>) -> Parsed<sql::Expr>,
-) -> Parsed<Expr> {
+    read: fn(&mut Parser<'a>) -> Parsing<sql::Expr>,
+) -> Parsing<Expr> {
     let at = parser.here();
     let expr = read(parser)?;
     if parser.peek_nth_token_ref(1).token != Token::Comma && !parser.sees("FILTER FROM") {
@@ -37,13 +37,13 @@ fn parse_with<'a>(
 #[derive(Clone, Copy)]
 struct Lowering<'a> {
     parser: &'a Parser<'a>,
-    /// The nearest known place, for forms that keep none.
+    /// The nearest known place in the statement, for errors about forms that `sqlparser` gives none.
     at: Location,
     depth: usize,
 }
 
 impl Lowering<'_> {
-    fn deeper(self, levels: usize) -> Parsed<Self> {
+    fn deeper(self, levels: usize) -> Parsing<Self> {
         let depth = self.depth + levels;
         if depth > MAX_EXPRESSION_DEPTH {
             fail(self.at, too_deep())
@@ -52,11 +52,11 @@ impl Lowering<'_> {
         }
     }
 
-    fn all<'e>(self, exprs: impl IntoIterator<Item = &'e sql::Expr>) -> Parsed<Vec<Expr>> {
+    fn all<'e>(self, exprs: impl IntoIterator<Item = &'e sql::Expr>) -> Parsing<Vec<Expr>> {
         exprs.into_iter().map(|expr| self.lower(expr)).collect()
     }
 
-    fn lower(self, expr: &sql::Expr) -> Parsed<Expr> {
+    fn lower(self, expr: &sql::Expr) -> Parsing<Expr> {
         use sql::Expr as E;
         let inner = self.deeper(1)?;
         let test = |name, negated, operands: &mut dyn Iterator<Item = &sql::Expr>| {
@@ -69,7 +69,9 @@ impl Lowering<'_> {
         let truth = |value| E::value(sql::Value::Boolean(value));
         match expr {
             E::Nested(expr) => inner.lower(expr),
-            E::Identifier(name) => Ok(Expr::leaf(Kind::Name(lower_case(name)), name.span.start)),
+            E::Identifier(name) => {
+                Ok(Expr::leaf(ExprKind::Name(lower_case(name)), name.span.start))
+            }
             E::CompoundIdentifier(names) => {
                 let root = inner.deeper(names.len())?.lower(&E::Identifier(names[0].clone()))?;
                 Ok(names[1..].iter().fold(root, field))
@@ -78,7 +80,7 @@ impl Lowering<'_> {
                 let inner = inner.deeper(access_chain.len())?;
                 access_chain.iter().try_fold(inner.lower(root)?, |of, next| inner.access(of, next))
             }
-            E::Wildcard(star) => Ok(Expr::leaf(Kind::Star(None), star.0.span.start)),
+            E::Wildcard(star) => Ok(Expr::leaf(ExprKind::Star(None), star.0.span.start)),
             E::QualifiedWildcard(table, _) => self.table_star(table),
             E::Value(value) => value_literal(&value.value, value.span.start),
             E::TypedString(typed) => {
@@ -116,18 +118,18 @@ impl Lowering<'_> {
                 let arms = conditions.iter().flat_map(|arm| [&arm.condition, &arm.result]);
                 let mut args = inner.all(operand.as_deref().into_iter().chain(arms))?;
                 args.push(else_result.as_ref().map_or(Ok(Expr::null(at)), |e| inner.lower(e))?);
-                Ok(Expr { kind: Kind::Case { operand: operand.is_some() }, args, at })
+                Ok(Expr { kind: ExprKind::Case { operand: operand.is_some() }, args, at })
             }
             other => self.refuse(other),
         }
     }
 
-    fn refuse<T>(self, form: impl std::fmt::Display) -> Parsed<T> {
+    fn refuse<T>(self, form: impl std::fmt::Display) -> Parsing<T> {
         let text: String = form.to_string().chars().take(60).collect();
         unsupported(self.at, format_args!("`{text}`"))
     }
 
-    fn access(self, of: Expr, access: &AccessExpr) -> Parsed<Expr> {
+    fn access(self, of: Expr, access: &AccessExpr) -> Parsing<Expr> {
         match access {
             AccessExpr::Dot(sql::Expr::Identifier(name)) => Ok(field(of, name)),
             AccessExpr::Subscript(Subscript::Index { index }) => {
@@ -138,20 +140,20 @@ impl Lowering<'_> {
         }
     }
 
-    fn table_star(self, table: &ObjectName) -> Parsed<Expr> {
+    fn table_star(self, table: &ObjectName) -> Parsing<Expr> {
         let table = self.single_name(table)?;
-        Ok(Expr::leaf(Kind::Star(Some(lower_case(table))), table.span.start))
+        Ok(Expr::leaf(ExprKind::Star(Some(lower_case(table))), table.span.start))
     }
 
-    fn single_name(self, name: &ObjectName) -> Parsed<&Ident> {
+    fn single_name(self, name: &ObjectName) -> Parsing<&Ident> {
         match &name.0[..] {
             [sql::ObjectNamePart::Identifier(name)] => Ok(name),
             _ => unsupported(self.at, format_args!("the qualified name `{name}`")),
         }
     }
 
-    fn binary(self, mut left: &sql::Expr, op: &BinaryOperator, right: &sql::Expr) -> Parsed<Expr> {
-        // Generated SQL has thousands of these in a row, and they need no nesting.
+    fn binary(self, mut left: &sql::Expr, op: &BinaryOperator, right: &sql::Expr) -> Parsing<Expr> {
+        // Generated SQL has thousands of ANDs or ORs in a row, and they need no nesting.
         let flat = matches!(op, BinaryOperator::And | BinaryOperator::Or);
         let mut operands = vec![right];
         while let sql::Expr::BinaryOp { left: earlier, op: same, right } = left
@@ -189,7 +191,7 @@ impl Lowering<'_> {
         before.find(|token| token.token != Token::LParen).map_or(self.at, |token| token.span.start)
     }
 
-    fn function(mut self, function: &sql::Function) -> Parsed<Expr> {
+    fn function(mut self, function: &sql::Function) -> Parsing<Expr> {
         let name = self.single_name(&function.name)?;
         self.at = name.span.start;
         if function.over.is_some() {
@@ -202,7 +204,7 @@ impl Lowering<'_> {
         let args = list.args.iter().map(|arg| match arg {
             FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => self.lower(expr),
             FunctionArg::Unnamed(FunctionArgExpr::Wildcard) => {
-                Ok(Expr::leaf(Kind::Star(None), self.at))
+                Ok(Expr::leaf(ExprKind::Star(None), self.at))
             }
             FunctionArg::Unnamed(FunctionArgExpr::QualifiedWildcard(table)) => {
                 self.table_star(table)
@@ -210,8 +212,8 @@ impl Lowering<'_> {
             other => self.refuse(other),
         });
         let distinct = list.duplicate_treatment == Some(DuplicateTreatment::Distinct);
-        let kind = Kind::Call { name: lower_case(name), distinct };
-        Ok(Expr { kind, args: args.collect::<Parsed<_>>()?, at: self.at })
+        let kind = ExprKind::Call { name: lower_case(name), distinct };
+        Ok(Expr { kind, args: args.collect::<Parsing<_>>()?, at: self.at })
     }
 }
 
@@ -220,14 +222,16 @@ fn lower_case(name: &Ident) -> String {
 }
 
 fn field(of: Expr, name: &Ident) -> Expr {
-    Expr { kind: Kind::Field(lower_case(name)), at: of.at, args: vec![of] }
+    Expr { kind: ExprKind::Field(lower_case(name)), at: of.at, args: vec![of] }
 }
 
-fn value_literal(value: &sql::Value, at: Location) -> Parsed<Expr> {
+fn value_literal(value: &sql::Value, at: Location) -> Parsing<Expr> {
     let kind = match value {
         sql::Value::Null => return Ok(Expr::null(at)),
         sql::Value::SingleQuotedString(text) => return Ok(Expr::string(text.clone(), at)),
-        sql::Value::Boolean(truth) => Kind::Literal(SqlType::Boolean, Some(Value::Boolean(*truth))),
+        sql::Value::Boolean(truth) => {
+            ExprKind::Literal(SqlType::Boolean, Some(Value::Boolean(*truth)))
+        }
         sql::Value::Number(text, _) => literal::number(text).or_else(|error| fail(at, error))?,
         other => return unsupported(at, format_args!("the literal {other}")),
     };

@@ -2,7 +2,7 @@
 
 use udfkit_core::{Decimal, Error, Result, SqlType, Value, text};
 
-use super::ast::Kind;
+use super::ast::ExprKind;
 
 /// The text between a string's quotes, with Hive's escapes applied.
 pub(super) fn unescape(raw: &str, quote: char) -> Result<String> {
@@ -42,7 +42,7 @@ pub(super) fn unescape(raw: &str, quote: char) -> Result<String> {
     String::from_utf16(&units).map_err(|_| Error::new("a \\u escape is half of a surrogate pair"))
 }
 
-/// The code unit and the length of `u00e9` or `101`.
+/// Reads an escape such as `u00e9` or `101`, after its backslash: its code unit and its length.
 fn numeric_escape(text: &str) -> Option<(u16, usize)> {
     let (digits, radix, length) = match text.as_bytes().first()? {
         b'u' => (text.get(1..5)?, 16, 5),
@@ -61,9 +61,9 @@ pub(super) fn split_number(text: &str) -> Option<(&str, String)> {
     (known && digits.parse::<f64>().is_ok()).then_some((digits, suffix))
 }
 
-pub(super) fn number(text: &str) -> Result<Kind> {
+pub(super) fn number(text: &str) -> Result<ExprKind> {
     let (digits, suffix) = split_number(text).ok_or_else(|| format!("{text} is not a number"))?;
-    let typed = |ty, value| Kind::Literal(ty, Some(value));
+    let typed = |ty, value| ExprKind::Literal(ty, Some(value));
     let int = || Some(typed(SqlType::Int, Value::Int(digits.parse().ok()?)));
     let bigint = || Some(typed(SqlType::BigInt, Value::BigInt(digits.parse().ok()?)));
     let double = || Some(typed(SqlType::Double, Value::Double(digits.parse().ok()?)));
@@ -81,22 +81,22 @@ pub(super) fn number(text: &str) -> Result<Kind> {
 }
 
 /// A decimal whose type has just the digits that the value needs.
-fn decimal(digits: &str) -> Option<Kind> {
+fn decimal(digits: &str) -> Option<ExprKind> {
     let value = digits.parse::<Decimal>().ok()?.normalized();
     let ty = SqlType::decimal(value.precision().max(value.scale()), value.scale()).ok()?;
-    Some(Kind::Literal(ty, Some(Value::Decimal(value))))
+    Some(ExprKind::Literal(ty, Some(Value::Decimal(value))))
 }
 
-pub(super) fn date(text: &str) -> Result<Kind> {
+pub(super) fn date(text: &str) -> Result<ExprKind> {
     let date = text::parse_date(text).filter(|_| !text.contains(':'));
     let date = date.ok_or("a date literal must be a day that exists, written yyyy-MM-dd")?;
-    Ok(Kind::Literal(SqlType::Date, Some(Value::Date(date))))
+    Ok(ExprKind::Literal(SqlType::Date, Some(Value::Date(date))))
 }
 
-pub(super) fn timestamp(text: &str) -> Result<Kind> {
+pub(super) fn timestamp(text: &str) -> Result<ExprKind> {
     let time = text::parse_timestamp(text).filter(|_| text.contains(':'));
     let time = time.ok_or(
         "a timestamp literal must be a time that exists, written yyyy-MM-dd HH:mm:ss[.fffffffff]",
     )?;
-    Ok(Kind::Literal(SqlType::Timestamp, Some(Value::Timestamp(time))))
+    Ok(ExprKind::Literal(SqlType::Timestamp, Some(Value::Timestamp(time))))
 }

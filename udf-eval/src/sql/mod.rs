@@ -27,7 +27,7 @@ pub(crate) use source::{Location, Source};
 /// Enough stack to walk any tree that is within the limits. Only the part in use takes memory.
 pub(crate) const STACK_BYTES: usize = 64 << 20;
 
-/// A chain of operators is parsed in a loop, but its tree is dropped recursively.
+/// Extra stack for a long statement: a chain of operators is dropped recursively.
 const STACK_BYTES_A_TOKEN: usize = 512;
 
 /// Parses one statement. The caller has a stack of [`STACK_BYTES`] for the result.

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
-use super::ast::{Direction, Expr, Input, Item, Kind, LateralView, Limit, Query, Relation};
-use super::cursor::{Cursor, Parsed, fail, needs_engine, unsupported};
+use super::ast::{Direction, Expr, ExprKind, FromItem, Item, LateralView, Limit, Query, Relation};
+use super::cursor::{Cursor, Parsing, fail, needs_engine, unsupported};
 use super::source::Location;
 use super::{expression, transform};
 
@@ -17,7 +17,7 @@ pub(super) fn comes_next(parser: &Parser) -> bool {
         || parser.peek_token_ref().token == Token::LParen
 }
 
-pub(super) fn parse(parser: &mut Parser) -> Parsed<Query> {
+pub(super) fn parse(parser: &mut Parser) -> Parsing<Query> {
     Queries::default().query(parser)
 }
 
@@ -29,7 +29,7 @@ struct Queries {
 }
 
 impl Queries {
-    fn query(&mut self, parser: &mut Parser) -> Parsed<Query> {
+    fn query(&mut self, parser: &mut Parser) -> Parsing<Query> {
         if self.depth > MAX_QUERY_DEPTH {
             let message = format_args!("a query is nested more than {MAX_QUERY_DEPTH} deep");
             return fail(parser.here(), message);
@@ -53,7 +53,7 @@ impl Queries {
         Ok(query)
     }
 
-    fn union(&mut self, parser: &mut Parser) -> Parsed<Query> {
+    fn union(&mut self, parser: &mut Parser) -> Parsing<Query> {
         let at = parser.here();
         let mut parts = vec![self.select(parser)?];
         // A UNION without ALL takes the duplicates out of everything before it.
@@ -67,20 +67,20 @@ impl Queries {
         }
         parser.refuse(&["INTERSECT", "EXCEPT", "MINUS"])?;
         if distinct_parts > 0 {
-            let input = Input::UnionAll(parts.drain(..distinct_parts).collect());
+            let input = FromItem::UnionAll(parts.drain(..distinct_parts).collect());
             parts.insert(0, Query { distinct: true, ..everything_of(input, at) });
         }
         Ok(match parts.len() {
             1 => parts.remove(0),
-            _ => everything_of(Input::UnionAll(parts), at),
+            _ => everything_of(FromItem::UnionAll(parts), at),
         })
     }
 
-    fn select(&mut self, parser: &mut Parser) -> Parsed<Query> {
+    fn select(&mut self, parser: &mut Parser) -> Parsing<Query> {
         let at = parser.here();
         if parser.peek_token_ref().token == Token::LParen {
             let inner = parser.in_parentheses(|parser| self.query(parser))?;
-            return Ok(everything_of(Input::Query(Rc::new(inner)), at));
+            return Ok(everything_of(FromItem::Query(Rc::new(inner)), at));
         }
         let mut query = Query::default();
         self.read_from(parser, &mut query)?;
@@ -112,12 +112,12 @@ impl Queries {
             return needs_engine(parser.here(), "windows (WINDOW)");
         }
         Ok(match program {
-            Some(program) => everything_of(Input::Transform(Box::new(query), program), at),
+            Some(program) => everything_of(FromItem::Transform(Box::new(query), program), at),
             None => query,
         })
     }
 
-    fn read_from(&mut self, parser: &mut Parser, query: &mut Query) -> Parsed<()> {
+    fn read_from(&mut self, parser: &mut Parser, query: &mut Query) -> Parsing<()> {
         if parser.eat("FROM") {
             query.from = Some(self.relation(parser)?);
         }
@@ -131,19 +131,19 @@ impl Queries {
         Ok(())
     }
 
-    fn relation(&mut self, parser: &mut Parser) -> Parsed<Relation> {
+    fn relation(&mut self, parser: &mut Parser) -> Parsing<Relation> {
         let at = parser.here();
         refuse_values(parser)?;
         let (input, name) = if parser.peek_token_ref().token == Token::LParen {
-            (Input::Query(Rc::new(parser.in_parentheses(|parser| self.query(parser))?)), None)
+            (FromItem::Query(Rc::new(parser.in_parentheses(|parser| self.query(parser))?)), None)
         } else {
             let name = parser.table_name()?;
             if parser.peek_token_ref().token == Token::LParen {
                 return unsupported(at, "a function in FROM, other than in a LATERAL VIEW,");
             }
             match self.named.iter().rfind(|(named, _)| *named == name) {
-                Some((_, query)) => (Input::Query(Rc::clone(query)), Some(name)),
-                None => (Input::Table(name.clone()), Some(name)),
+                Some((_, query)) => (FromItem::Query(Rc::clone(query)), Some(name)),
+                None => (FromItem::Table(name.clone()), Some(name)),
             }
         };
         parser.refuse(&["TABLESAMPLE"])?;
@@ -151,22 +151,22 @@ impl Queries {
     }
 }
 
-fn refuse_values(parser: &Parser) -> Parsed<()> {
+fn refuse_values(parser: &Parser) -> Parsing<()> {
     let message = "VALUES is not supported by the udfkit evaluator: for rows of constants, write \
                    SELECT stack(2, 1, 'a', 2, 'b') AS (n, s)";
     if parser.sees("VALUES") { fail(parser.here(), message) } else { Ok(()) }
 }
 
 /// `SELECT * FROM input`.
-fn everything_of(input: Input, at: Location) -> Query {
+fn everything_of(input: FromItem, at: Location) -> Query {
     Query {
-        items: vec![Item { expr: Expr::leaf(Kind::Star(None), at), aliases: Vec::new() }],
+        items: vec![Item { expr: Expr::leaf(ExprKind::Star(None), at), aliases: Vec::new() }],
         from: Some(Relation { input, alias: None, at }),
         ..Query::default()
     }
 }
 
-fn item(parser: &mut Parser) -> Parsed<Item> {
+fn item(parser: &mut Parser) -> Parsing<Item> {
     let expr = expression::parse_item(parser)?;
     let aliases = if parser.sees("AS") && parser.peek_nth_token_ref(1).token == Token::LParen {
         parser.advance_token();
@@ -177,7 +177,7 @@ fn item(parser: &mut Parser) -> Parsed<Item> {
     Ok(Item { expr, aliases })
 }
 
-fn lateral_view(parser: &mut Parser) -> Parsed<LateralView> {
+fn lateral_view(parser: &mut Parser) -> Parsing<LateralView> {
     let outer = parser.eat("OUTER");
     let call = expression::parse(parser)?;
     // Hive demands the view's name, and Spark's users leave it out.
@@ -188,7 +188,7 @@ fn lateral_view(parser: &mut Parser) -> Parsed<LateralView> {
 }
 
 /// All rows meet in one place, as with one reducer, so SORT BY and CLUSTER BY give a total order.
-fn ordering(parser: &mut Parser, query: &mut Query) -> Parsed<()> {
+fn ordering(parser: &mut Parser, query: &mut Query) -> Parsing<()> {
     if parser.eat("DISTRIBUTE BY") {
         query.distribute_by = parser.parse_comma_separated(expression::parse)?;
     }
@@ -214,7 +214,7 @@ fn ordering(parser: &mut Parser, query: &mut Query) -> Parsed<()> {
     Ok(())
 }
 
-fn row_count(parser: &mut Parser) -> Parsed<usize> {
+fn row_count(parser: &mut Parser) -> Parsing<usize> {
     let found = parser.next_token();
     match &found.token {
         Token::Number(digits, _) if let Ok(count) = digits.parse() => Ok(count),

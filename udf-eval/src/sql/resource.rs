@@ -5,7 +5,7 @@ use sqlparser::tokenizer::Token;
 use udfkit_core::Result;
 
 use super::ast::{Resource, ResourceStatement};
-use super::cursor::{Cursor, Parsed, fail};
+use super::cursor::{Cursor, Parsing, fail};
 
 /// Reads what follows ADD, DELETE or LIST, if it is about JARs or files.
 pub(super) fn command(verb: &str, text: &str) -> Option<Result<ResourceStatement>> {
@@ -25,7 +25,7 @@ pub(super) fn command(verb: &str, text: &str) -> Option<Result<ResourceStatement
 }
 
 /// Reads CREATE or DROP FUNCTION, if one comes next.
-pub(super) fn function(parser: &mut Parser) -> Parsed<Option<ResourceStatement>> {
+pub(super) fn function(parser: &mut Parser) -> Parsing<Option<ResourceStatement>> {
     if parser.sees("CREATE FUNCTION") || parser.sees("DROP FUNCTION") {
         return fail(
             parser.here(),
@@ -46,7 +46,7 @@ pub(super) fn function(parser: &mut Parser) -> Parsed<Option<ResourceStatement>>
     Ok(Some(ResourceStatement::CreateFunction { name, class, using }))
 }
 
-fn name(parser: &mut Parser) -> Parsed<String> {
+fn name(parser: &mut Parser) -> Parsing<String> {
     let (at, name) = (parser.here(), parser.name()?);
     if parser.consume_token(&Token::Period) {
         fail(at, "a temporary function belongs to no database")
@@ -55,7 +55,7 @@ fn name(parser: &mut Parser) -> Parsed<String> {
     }
 }
 
-fn used(parser: &mut Parser) -> Parsed<(Resource, String)> {
+fn used(parser: &mut Parser) -> Parsing<(Resource, String)> {
     match [("JAR", Resource::Jar), ("FILE", Resource::File)]
         .into_iter()
         .find(|(word, _)| parser.eat(word))

@@ -55,7 +55,7 @@ fn comment_length(text: &str) -> Option<usize> {
     if text.starts_with("--") {
         return Some(text.find(['\n', '\r']).unwrap_or(text.len()));
     }
-    // One that is never closed is left for the tokenizer to report.
+    // A comment that is never closed is left for the tokenizer to report.
     Some(text.strip_prefix("/*")?.find("*/").map_or(text.len(), |end| end + "/**/".len()))
 }
 
@@ -77,7 +77,7 @@ fn piece_length(text: &str) -> usize {
     }
 }
 
-/// Replaces each `${name}` for which `value` has one. It is asked once: values are not searched.
+/// Replaces each `${name}` for which `value` has one. Values are not searched for more names.
 pub(crate) fn substitute(
     source: Source,
     value: impl Fn(&str) -> Result<Option<String>>,

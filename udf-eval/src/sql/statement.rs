@@ -5,7 +5,7 @@ use sqlparser::tokenizer::Token;
 use udfkit_core::Result;
 
 use super::ast::Statement;
-use super::cursor::{Cursor, Parsed, unsupported};
+use super::cursor::{Cursor, Parsing, unsupported};
 use super::{create_table, query, resource};
 
 /// The first words of the statements whose text is not SQL.
@@ -49,7 +49,7 @@ fn set(text: &str) -> Result<Statement> {
     }
 }
 
-pub(super) fn parse(parser: &mut Parser) -> Parsed<Statement> {
+pub(super) fn parse(parser: &mut Parser) -> Parsing<Statement> {
     if query::comes_next(parser) {
         query::parse(parser).map(Statement::Query)
     } else if parser.eat("EXPLAIN") {
@@ -81,7 +81,7 @@ pub(super) fn parse(parser: &mut Parser) -> Parsed<Statement> {
     }
 }
 
-fn refuse(parser: &Parser) -> Parsed<Statement> {
+fn refuse(parser: &Parser) -> Parsing<Statement> {
     let Some(first) = STATEMENTS.split(' ').find(|word| parser.sees(word)) else {
         return parser.expected_ref("a statement, such as SELECT", parser.peek_token_ref());
     };
@@ -98,7 +98,7 @@ fn refuse(parser: &Parser) -> Parsed<Statement> {
     unsupported(parser.here(), name)
 }
 
-fn describe(parser: &mut Parser) -> Parsed<Statement> {
+fn describe(parser: &mut Parser) -> Parsing<Statement> {
     let more = parser.peek_nth_token_ref(1).token != Token::EOF;
     if parser.eat("FUNCTION") {
         let extended = parser.eat("EXTENDED");
@@ -120,7 +120,7 @@ fn describe(parser: &mut Parser) -> Parsed<Statement> {
     }
 }
 
-fn pattern(parser: &mut Parser) -> Parsed<Option<String>> {
+fn pattern(parser: &mut Parser) -> Parsing<Option<String>> {
     let like = parser.eat("LIKE");
     match parser.peek_token_ref().token {
         Token::EOF if !like => Ok(None),
@@ -129,7 +129,7 @@ fn pattern(parser: &mut Parser) -> Parsed<Option<String>> {
     }
 }
 
-fn load_data(parser: &mut Parser) -> Parsed<Statement> {
+fn load_data(parser: &mut Parser) -> Parsing<Statement> {
     // Every path is local.
     parser.eat("LOCAL");
     parser.expect("INPATH")?;

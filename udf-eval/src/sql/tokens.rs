@@ -3,7 +3,7 @@
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer, Word};
 
-use super::cursor::{Parsed, fail, reserved};
+use super::cursor::{Parsing, fail, reserved};
 use super::dialect::Hive;
 use super::literal;
 use super::source::Location;
@@ -15,7 +15,7 @@ pub(super) fn too_long() -> String {
 }
 
 /// Drops white space, unescapes and joins strings, and joins each number to its suffix.
-pub(super) fn tokenize(text: &str) -> Parsed<Vec<TokenWithSpan>> {
+pub(super) fn tokenize(text: &str) -> Parsing<Vec<TokenWithSpan>> {
     if text.len() > MAX_STATEMENT_BYTES {
         return fail(Location::new(1, 1), too_long());
     }

@@ -5,7 +5,7 @@ use sqlparser::tokenizer::Token;
 use udfkit_core::SqlType;
 
 use super::ast::{Item, Transform};
-use super::cursor::{Cursor, Parsed, fail};
+use super::cursor::{Cursor, Parsing, fail};
 use super::{create_table, dialect, expression};
 
 const SHELL_WORDS: [&str; 9] = ["|", "||", "&", "&&", ";", "<", ">", ">>", "2>&1"];
@@ -15,7 +15,7 @@ pub(super) fn comes_next(parser: &Parser) -> bool {
 }
 
 /// The select list that feeds the program, and the program.
-pub(super) fn parse(parser: &mut Parser) -> Parsed<(Vec<Item>, Transform)> {
+pub(super) fn parse(parser: &mut Parser) -> Parsing<(Vec<Item>, Transform)> {
     let at = parser.here();
     parser.expect("TRANSFORM")?;
     let item = |parser: &mut Parser| {
@@ -40,7 +40,7 @@ pub(super) fn parse(parser: &mut Parser) -> Parsed<(Vec<Item>, Transform)> {
     Ok((items, Transform { command, input_format, columns, output_format, at }))
 }
 
-fn columns(parser: &mut Parser) -> Parsed<Vec<(String, SqlType)>> {
+fn columns(parser: &mut Parser) -> Parsing<Vec<(String, SqlType)>> {
     parser.parse_comma_separated(|parser| {
         let name = parser.name()?;
         Ok((name, if parser.sees_name() { dialect::sql_type(parser)? } else { SqlType::String }))

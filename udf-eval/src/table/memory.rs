@@ -5,11 +5,11 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, RecordBatch};
 use udfkit_core::{Column, Context, Error, Result, SqlType};
 
-use super::scan::{BATCH_ROWS, Sink, Split};
+use super::scan::{ArraySink, BATCH_ROWS, Split};
 
 const SPLIT_BATCHES: usize = 8;
 
-/// Columns in the exact form, each batch with its row count.
+/// Batches of the arrays that `SqlType::to_arrow` describes, each with its row count.
 #[derive(Clone)]
 struct Batches(Arc<[(Vec<ArrayRef>, usize)]>);
 
@@ -95,7 +95,7 @@ impl Split for Batches {
         self.0.iter().map(|(arrays, rows)| (8 * rows * arrays.len().max(1)) as u64).sum()
     }
 
-    fn read(&self, sink: &mut Sink) -> Result<bool> {
+    fn read(&self, sink: &mut ArraySink) -> Result<bool> {
         for (arrays, rows) in self.0.iter() {
             if !sink(arrays.clone(), *rows)? {
                 return Ok(false);

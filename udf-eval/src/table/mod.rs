@@ -28,13 +28,13 @@ use crate::sql::ast::Definition;
 #[derive(Clone)]
 pub(crate) struct Table {
     columns: Vec<(String, SqlType)>,
-    rows: Rows,
+    rows: Storage,
 }
 
 #[derive(Clone)]
-enum Rows {
+enum Storage {
     Memory(memory::Memory),
-    Stream(stream::Stream),
+    Stream(stream::PipedTable),
     Files {
         format: Format,
         lenient: Option<bool>,
@@ -47,7 +47,7 @@ enum Rows {
 impl Table {
     /// The table of a CREATE TABLE statement.
     pub fn create(definition: Definition) -> Result<Self> {
-        let rows = Rows::Files {
+        let rows = Storage::Files {
             format: definition.format()?,
             lenient: definition.property(LENIENT).map(|value| flag(LENIENT, value)).transpose()?,
             location: definition.location.as_deref().map(files::location).transpose()?,
@@ -59,16 +59,16 @@ impl Table {
     /// A table of batches in any Arrow layout.
     pub fn from_batches(batches: Vec<RecordBatch>, cx: &Context) -> Result<Self> {
         let (columns, memory) = memory::Memory::new(batches, cx)?;
-        Self::new(columns, Rows::Memory(memory))
+        Self::new(columns, Storage::Memory(memory))
     }
 
     /// A table that one query can read from `input`.
     pub fn from_pipe(pipe: Pipe, input: Box<dyn Read + Send>) -> Self {
         let (columns, input) = (pipe.columns().to_vec(), Arc::new(Mutex::new(Some(input))));
-        Self { columns, rows: Rows::Stream(stream::Stream { pipe, input }) }
+        Self { columns, rows: Storage::Stream(stream::PipedTable { pipe, input }) }
     }
 
-    fn new(columns: Vec<(String, SqlType)>, rows: Rows) -> Result<Self> {
+    fn new(columns: Vec<(String, SqlType)>, rows: Storage) -> Result<Self> {
         let mut names = std::collections::HashSet::new();
         match columns.iter().find(|(name, _)| !names.insert(name.to_lowercase())) {
             Some((name, _)) => Err(Error::new(format!("two columns are named `{name}`"))),
@@ -82,7 +82,7 @@ impl Table {
 
     /// LOAD DATA: notes the files that `path` names, and leaves them as they are.
     pub fn load(&mut self, path: &str, overwrite: bool) -> Result<()> {
-        let Rows::Files { location, loaded, .. } = &mut self.rows else {
+        let Storage::Files { location, loaded, .. } = &mut self.rows else {
             return Err(Error::new("LOAD DATA needs a table that CREATE TABLE made"));
         };
         let found = files::matching(path)?;
@@ -97,14 +97,14 @@ impl Table {
     /// Plans a read of the columns whose positions `projection` lists.
     pub fn scan(&self, projection: &[usize], cx: &Context) -> Result<Scan> {
         let (format, lenient, location, loaded) = match &self.rows {
-            Rows::Memory(memory) => return Ok(Scan { splits: memory.splits(projection, cx)? }),
-            Rows::Stream(stream) => {
+            Storage::Memory(memory) => return Ok(Scan { splits: memory.splits(projection, cx)? }),
+            Storage::Stream(stream) => {
                 let (stream, projection, cx) = (stream.clone(), projection.to_vec(), cx.clone());
                 return Ok(Scan {
                     splits: vec![Box::new(stream::StreamSplit { stream, projection, cx })],
                 });
             }
-            Rows::Files { format, lenient, location, loaded } => {
+            Storage::Files { format, lenient, location, loaded } => {
                 (format, lenient, location, loaded)
             }
         };

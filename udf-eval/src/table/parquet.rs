@@ -14,7 +14,7 @@ use parquet::basic::Type;
 use udfkit_core::convert::Conversion;
 use udfkit_core::{Column, Context, Error, Result, SqlType, contain};
 
-use super::scan::{BATCH_ROWS, Request, Sink, Split};
+use super::scan::{ArraySink, BATCH_ROWS, Request, Split};
 use crate::paths::cannot_read;
 use crate::settings::LENIENT;
 
@@ -101,7 +101,7 @@ impl Split for RowGroup {
         self.file.metadata.metadata().row_group(self.index).compressed_size().max(0) as u64
     }
 
-    fn read(&self, sink: &mut Sink) -> Result<bool> {
+    fn read(&self, sink: &mut ArraySink) -> Result<bool> {
         let ParquetFile { path, metadata, request, sources, .. } = &*self.file;
         let mut roots: Vec<usize> = sources.iter().flatten().copied().collect();
         roots.sort_unstable();

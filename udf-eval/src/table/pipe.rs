@@ -6,7 +6,7 @@ use arrow_array::ArrayRef;
 use udfkit_core::{Context, Error, Result, SqlType};
 
 use super::definition::Format;
-use super::scan::{Request, Sink, is_lenient};
+use super::scan::{ArraySink, Request, is_lenient};
 use super::text::{self, Dialect, Layout, LineEnds, TextFormat};
 use crate::chunk::load;
 use crate::sql::ast::{Definition, RowFormat};
@@ -16,7 +16,7 @@ use crate::sql::ast::{Definition, RowFormat};
 pub(crate) struct Pipe {
     columns: Vec<(String, SqlType)>,
     dialect: Dialect,
-    /// Hive's `key` and `value`, which take any line.
+    /// Whether the columns are Hive's default `key` and `value`, which fit any line.
     is_key_and_value: bool,
 }
 
@@ -74,7 +74,7 @@ impl Pipe {
         input: impl Read,
         projection: &[usize],
         cx: &Context,
-        sink: &mut Sink,
+        sink: &mut ArraySink,
     ) -> Result<bool> {
         let request = Request {
             columns: self.columns.clone(),
@@ -84,7 +84,7 @@ impl Pipe {
         text::read_stream(name, input, &self.dialect, request, sink)
     }
 
-    /// The lines of a batch, whose arrays are in the exact form.
+    /// The lines for a batch of arrays, one for each column.
     pub fn write(&self, arrays: impl Iterator<Item = ArrayRef>, cx: &Context) -> Result<String> {
         let columns = arrays
             .zip(&self.columns)

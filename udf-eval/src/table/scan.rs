@@ -8,7 +8,7 @@ use crate::settings::{LENIENT, setting_flag};
 pub(super) const BATCH_ROWS: usize = 8192;
 
 /// Takes the projected columns of one batch and its row count; `false` stops the read.
-pub(super) type Sink<'a> = dyn FnMut(Vec<ArrayRef>, usize) -> Result<bool> + 'a;
+pub(super) type ArraySink<'a> = dyn FnMut(Vec<ArrayRef>, usize) -> Result<bool> + 'a;
 
 /// What a query wants from a reader.
 #[derive(Clone)]
@@ -21,7 +21,7 @@ pub(super) struct Request {
 /// A piece of a table that one thread reads by itself.
 pub(super) trait Split: Send + Sync {
     fn bytes(&self) -> u64;
-    fn read(&self, sink: &mut Sink) -> Result<bool>;
+    fn read(&self, sink: &mut ArraySink) -> Result<bool>;
 }
 
 /// A table's rows, as pieces in file order.
@@ -40,7 +40,7 @@ impl Scan {
     }
 
     /// Hands a piece's batches to `sink`. Returns `false` if the sink stopped it.
-    pub fn read(&self, split: usize, sink: &mut Sink) -> Result<bool> {
+    pub fn read(&self, split: usize, sink: &mut ArraySink) -> Result<bool> {
         self.splits[split].read(sink)
     }
 }

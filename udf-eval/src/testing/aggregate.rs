@@ -6,23 +6,25 @@ use udfkit_core::{
 };
 
 use super::compare::{Precision, Verdict};
-use super::record::Recorded;
-use super::sample::{Layout, Row, Site, in_full, show};
+use super::record::RecordedRows;
+use super::sample::{ArgumentRow, ArrayLayout, RecordedCall, in_full, show};
 
 const TOLERANCE_KEY: &str = "udfkit.testing.tolerance";
 const MAX_GROUPS: usize = 4;
-/// More than the drivers' fast paths need.
+/// Enough rows for the drivers to take their fast paths.
 const BATCH_ROWS: usize = 12;
 const SHOWN_ROWS: usize = 8;
 
-pub(super) fn check(site: &Site, recorded: Recorded) -> Result<()> {
+pub(super) fn check(site: &RecordedCall, recorded: RecordedRows) -> Result<()> {
     let precision = match site.context.config.get(TOLERANCE_KEY) {
         Some(share) => Precision::Within(
             share.parse().map_err(|_| format!("{TOLERANCE_KEY} must be a number"))?,
         ),
         None => Precision::Rounding,
     };
-    let replay = |site: &Site, rows: &[Row]| match Replay::new(site, rows, precision) {
+    let replay = |site: &RecordedCall, rows: &[ArgumentRow]| match AggregateReplay::new(
+        site, rows, precision,
+    ) {
         Ok(replay) => replay.try_all(),
         // The function refuses these rows, which we may have made up.
         Err(_) => Ok(()),
@@ -43,32 +45,32 @@ pub(super) fn check(site: &Site, recorded: Recorded) -> Result<()> {
     replay(site, &[])
 }
 
-struct Replay<'a> {
-    site: &'a Site,
+struct AggregateReplay<'a> {
+    site: &'a RecordedCall,
     bound: Bound,
-    rows: &'a [Row],
+    rows: &'a [ArgumentRow],
     precision: Precision,
     reference: Option<Value>,
 }
 
-/// Where the rows of one part go.
+/// How some rows reach a state.
 #[derive(Clone, Copy)]
-enum Step<'a> {
-    Iterate(&'a [Row]),
-    /// To another worker, whose state is serialised and merged.
-    Merge(&'a [Step<'a>]),
+enum Route<'a> {
+    Iterate(&'a [ArgumentRow]),
+    /// They take these routes into another state, which is serialised and merged.
+    Merge(&'a [Route<'a>]),
 }
 
-impl<'a> Replay<'a> {
-    fn new(site: &'a Site, rows: &'a [Row], precision: Precision) -> Result<Self> {
+impl<'a> AggregateReplay<'a> {
+    fn new(site: &'a RecordedCall, rows: &'a [ArgumentRow], precision: Precision) -> Result<Self> {
         let mut replay = Self { site, bound: site.bind()?, rows, precision, reference: None };
-        replay.reference = replay.in_batches(1, Layout::Plain)?;
+        replay.reference = replay.in_batches(1, ArrayLayout::Plain)?;
         Ok(replay)
     }
 
     fn try_all(&self) -> Result<()> {
         let all = self.rows.len().max(1);
-        for layout in [Layout::Plain].into_iter().chain(Layout::UNUSUAL) {
+        for layout in [ArrayLayout::Plain].into_iter().chain(ArrayLayout::UNUSUAL) {
             let how = || format!("in one batch of {layout}");
             self.judge(
                 self.in_batches(all, layout),
@@ -76,10 +78,11 @@ impl<'a> Replay<'a> {
                 how,
             )?;
         }
-        let columns =
-            self.site.with_columns(|site| Replay::new(site, self.rows, self.precision).map(drop));
-        let result =
-            Replay::new(&columns, self.rows, self.precision).map(|replay| replay.reference);
+        let columns = self
+            .site
+            .with_columns(|site| AggregateReplay::new(site, self.rows, self.precision).map(drop));
+        let result = AggregateReplay::new(&columns, self.rows, self.precision)
+            .map(|replay| replay.reference);
         let how = || "with columns in place of constants".to_owned();
         self.judge(result, "its result depends on which arguments are constants", how)?;
 
@@ -89,7 +92,7 @@ impl<'a> Replay<'a> {
     }
 
     fn try_merges(&self) -> Result<()> {
-        use Step::{Iterate, Merge};
+        use Route::{Iterate, Merge};
         let (rows, count, empty) = (self.rows, self.rows.len(), Merge(&[]));
         let whole = Merge(&[Iterate(rows)]);
         self.try_steps(&[whole])?;
@@ -106,11 +109,11 @@ impl<'a> Replay<'a> {
             self.try_steps(&[first, Iterate(tail)])?;
             self.try_steps(&[Merge(&[empty, first]), empty, Merge(&[second, empty])])?;
         }
-        let singles: Vec<[Step<'_>; 1]> = rows.chunks(1).map(|row| [Iterate(row)]).collect();
+        let singles: Vec<[Route<'_>; 1]> = rows.chunks(1).map(|row| [Iterate(row)]).collect();
         self.try_steps(&singles.iter().map(|single| Merge(single)).collect::<Vec<_>>())
     }
 
-    fn try_steps(&self, steps: &[Step<'_>]) -> Result<()> {
+    fn try_steps(&self, steps: &[Route<'_>]) -> Result<()> {
         let result = self.follow(steps).and_then(|mut kernel| self.finish(&mut *kernel));
         let culprit = "`merge` is wrong, or the state loses something when it is serialised";
         let how =
@@ -132,14 +135,15 @@ impl<'a> Replay<'a> {
         let got = match result {
             Ok(got) => match self
                 .precision
-                .judge(&got, &self.reference, || self.in_batches(1, Layout::Plain))
+                .judge(&got, &self.reference, || self.in_batches(1, ArrayLayout::Plain))
             {
                 Verdict::Agrees | Verdict::Unrepeatable => return Ok(()),
                 Verdict::Differs => format!("gives {}", show(&got, ty)),
             },
             Err(error) => format!("fails: {}", in_full(&error)),
         };
-        let (rows, reference) = (self.show(&[Step::Iterate(self.rows)]), show(&self.reference, ty));
+        let (rows, reference) =
+            (self.show(&[Route::Iterate(self.rows)]), show(&self.reference, ty));
         let rows = if rows.is_empty() { "no rows" } else { &rows };
         Err(Error::new(format_args!(
             "{culprit}\n  `iterate` alone, on {rows}, gives {reference}\n  but run {}, it {got}",
@@ -147,10 +151,10 @@ impl<'a> Replay<'a> {
         )))
     }
 
-    fn show(&self, steps: &[Step<'_>]) -> String {
+    fn show(&self, steps: &[Route<'_>]) -> String {
         let parts = steps.iter().flat_map(|step| match step {
-            Step::Iterate(rows) => rows.iter().map(|row| self.site.show(row)).collect(),
-            Step::Merge(steps) => vec![format!("[{}]", self.show(steps))],
+            Route::Iterate(rows) => rows.iter().map(|row| self.site.show(row)).collect(),
+            Route::Merge(steps) => vec![format!("[{}]", self.show(steps))],
         });
         let mut parts: Vec<String> = parts.collect();
         if parts.len() > SHOWN_ROWS {
@@ -165,10 +169,16 @@ impl<'a> Replay<'a> {
         Ok(kernel)
     }
 
-    fn update(&self, kernel: &mut dyn AggregateKernel, rows: &[Row], layout: Layout) -> Result<()> {
+    fn update(
+        &self,
+        kernel: &mut dyn AggregateKernel,
+        rows: &[ArgumentRow],
+        layout: ArrayLayout,
+    ) -> Result<()> {
         let (mut inputs, each) =
             (ArrowInputs::new(&self.site.arguments, &self.site.context), vec![0; rows.len()]);
-        let groups = if layout == Layout::Plain { Groups::One(0) } else { Groups::Each(&each) };
+        let groups =
+            if layout == ArrayLayout::Plain { Groups::One(0) } else { Groups::Each(&each) };
         if rows.is_empty() {
             return Ok(());
         }
@@ -185,7 +195,7 @@ impl<'a> Replay<'a> {
         Ok(out.read(0))
     }
 
-    fn in_batches(&self, size: usize, layout: Layout) -> Result<Option<Value>> {
+    fn in_batches(&self, size: usize, layout: ArrayLayout) -> Result<Option<Value>> {
         let mut kernel = self.start()?;
         self.rows.chunks(size).try_for_each(|batch| self.update(&mut *kernel, batch, layout))?;
         self.finish(&mut *kernel)
@@ -194,20 +204,20 @@ impl<'a> Replay<'a> {
     fn running(&self) -> Result<Option<Value>> {
         let mut kernel = self.start()?;
         for row in self.rows.chunks(1) {
-            self.update(&mut *kernel, row, Layout::Plain)?;
+            self.update(&mut *kernel, row, ArrayLayout::Plain)?;
             // Too few rows may have no result.
             self.finish(&mut *kernel).ok();
         }
         self.finish(&mut *kernel)
     }
 
-    fn follow(&self, steps: &[Step<'_>]) -> Result<Box<dyn AggregateKernel>> {
+    fn follow(&self, steps: &[Route<'_>]) -> Result<Box<dyn AggregateKernel>> {
         let ty = self.bound.plan.state_type.as_ref().ok_or("it has no state type")?;
         let mut kernel = self.start()?;
         for step in steps {
             match step {
-                Step::Iterate(rows) => self.update(&mut *kernel, rows, Layout::Plain)?,
-                Step::Merge(steps) => {
+                Route::Iterate(rows) => self.update(&mut *kernel, rows, ArrayLayout::Plain)?,
+                Route::Merge(steps) => {
                     let mut state = Column::new(ty);
                     self.follow(steps)?.state(0..1, &mut state)?;
                     kernel.merge(
@@ -222,7 +232,7 @@ impl<'a> Replay<'a> {
 }
 
 /// The rows with values near their own.
-fn nudged(site: &Site, rows: &[Row], step: i8) -> Vec<Row> {
+fn nudged(site: &RecordedCall, rows: &[ArgumentRow], step: i8) -> Vec<ArgumentRow> {
     let mut rows = rows.to_vec();
     for row in &mut rows {
         site.varying().for_each(|n| row[n].iter_mut().for_each(|value| nudge(value, step)));
@@ -240,11 +250,11 @@ fn nudge(value: &mut Value, step: i8) {
         Value::BigInt(value) => *value = value.saturating_add(step.into()),
         Value::Float(value) => *value += f32::from(step),
         Value::Double(value) => *value += f64::from(step),
-        // Towards zero, so that it still fits its type.
+        // A decimal moves towards zero, so that it still fits its type.
         Value::Decimal(value) => {
             *value = Decimal::new(value.unscaled() / (i128::from(step.abs()) + 1), value.scale())
         }
-        // A digit keeps a number a number.
+        // Appending a digit keeps the text of a number valid.
         Value::String(text) => text.push_str(&step.abs().to_string()),
         Value::Binary(bytes) => bytes.push(step.cast_unsigned()),
         Value::Date(date) => *date = date.checked_add_signed(days).unwrap_or(*date),

@@ -93,7 +93,7 @@ fn parts(value: &Value) -> Option<Vec<Option<Value>>> {
     }
 }
 
-/// The value with every array in it sorted, for comparing alone.
+/// The value with every array in it sorted. It serves only for comparing, as maps lose their shape.
 fn sorted(value: &Option<Value>) -> Option<Value> {
     let value = value.as_ref()?;
     let Some(parts) = parts(value) else { return Some(value.clone()) };

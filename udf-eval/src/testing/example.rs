@@ -13,14 +13,14 @@ pub(super) struct Example {
 }
 
 /// One `sql` block. Its examples share a session.
-pub(super) struct Block {
+pub(super) struct SqlBlock {
     pub place: String,
     pub is_conditional: bool,
     pub examples: Vec<Example>,
 }
 
-/// Each different block once, but for those marked `ignore`.
-pub(super) fn blocks(comments: &[Comment]) -> Vec<Block> {
+/// The `sql` blocks of the comments, without repeats and without those marked `ignore`.
+pub(super) fn blocks(comments: &[Comment]) -> Vec<SqlBlock> {
     let (mut blocks, mut seen) = (Vec::new(), HashSet::new());
     for comment in comments {
         let mut lines = comment.text.lines().enumerate();
@@ -38,7 +38,7 @@ pub(super) fn blocks(comments: &[Comment]) -> Vec<Block> {
             let examples = examples(&body);
             if has("sql") && !has("ignore") && !examples.is_empty() && seen.insert(body) {
                 let (place, is_conditional) = (comment.place(number), comment.is_conditional);
-                blocks.push(Block { place, is_conditional, examples });
+                blocks.push(SqlBlock { place, is_conditional, examples });
             }
         }
     }
@@ -90,7 +90,7 @@ impl Example {
         Err(Error::new(format_args!("expected:{}\nbut got:{got}", shown(self.lines()))))
     }
 
-    /// What a comparison of the two texts does not show.
+    /// Explains a difference that is hard to see in the two texts.
     fn hint(&self, printed: &str) -> &'static str {
         if self.expected.is_empty() {
             "\nThe rows that a statement gives go on `--` lines below its `;`."
@@ -116,7 +116,8 @@ impl Example {
     }
 }
 
-/// Clippy objects to tabs in doc comments, so spaces may stand for them. Editors drop them at the end.
+/// Whether a printed row matches the expected one. Clippy objects to tabs in doc comments, so
+/// spaces may stand for a tab. Trailing ones may be missing, as editors drop them.
 fn is_row(row: &str, expected: &str) -> bool {
     let Some((cell, later)) = row.split_once('\t') else { return row == expected };
     let Some(rest) = expected.strip_prefix(cell) else { return false };

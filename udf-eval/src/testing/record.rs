@@ -12,14 +12,14 @@ use udfkit_core::{
     FunctionInfo, Groups, Kernels, Registry, Result, ScalarKernel, Sink, TableKernel, Value,
 };
 
-use super::sample::{Row, Site, without_batch_hook};
+use super::sample::{ArgumentRow, RecordedCall, without_batch_hook};
 use crate::Session;
 
 /// How many of a call site's rows are replayed.
 const MAX_ROWS: usize = 256;
 
-/// A call site's rows by group. Only an aggregate has more than one.
-pub(super) type Recorded = BTreeMap<usize, Vec<Row>>;
+/// A call site's rows by group. Only an aggregate has more than one group.
+pub(super) type RecordedRows = BTreeMap<usize, Vec<ArgumentRow>>;
 
 #[derive(Clone)]
 pub(super) struct Recorder {
@@ -28,8 +28,8 @@ pub(super) struct Recorder {
 }
 
 struct Tape {
-    site: Site,
-    rows: Mutex<Recorded>,
+    site: RecordedCall,
+    rows: Mutex<RecordedRows>,
 }
 
 impl Recorder {
@@ -57,7 +57,7 @@ impl Recorder {
         outcome
     }
 
-    pub fn into_sites(self) -> Vec<(Site, Recorded)> {
+    pub fn into_sites(self) -> Vec<(RecordedCall, RecordedRows)> {
         lock(&self.tapes).iter().map(|tape| (tape.site.clone(), lock(&tape.rows).clone())).collect()
     }
 }
@@ -91,7 +91,7 @@ impl Function for Recording<Arc<dyn Function>, Recorder> {
         context.files.insert(0, self.to.resources.clone());
         // The query's answer comes from `evaluate`, so that a wrong `evaluate_batch` is named as such.
         let Bound { plan, kernels } = self.inner.bind(arguments, &without_batch_hook(&context))?;
-        let site = Site {
+        let site = RecordedCall {
             function: self.inner.clone(),
             arguments: arguments.to_vec(),
             context,

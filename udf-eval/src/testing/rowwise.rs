@@ -6,14 +6,14 @@ use udfkit_core::{
 };
 
 use super::compare::{Precision, Verdict};
-use super::record::Recorded;
-use super::sample::{Layout, Row, Site, in_full, show};
+use super::record::RecordedRows;
+use super::sample::{ArgumentRow, ArrayLayout, RecordedCall, in_full, show};
 
-/// More than a word of validity, and more than the drivers' fast paths need.
+/// Enough rows to span two words of a NULL bitmap, and for the drivers to take their fast paths.
 const BATCH_ROWS: usize = 70;
 /// How many rows are also tried as constants.
 const CONSTANT_ROWS: usize = 4;
-/// How many arguments are each made NULL, and each made a column of one row.
+/// How many of the arguments are, one at a time, made NULL and made a column of one row.
 const SINGLED_OUT: usize = 6;
 /// Where a table function is cut off, as it may be endless.
 const MAX_OUTPUT_ROWS: usize = 2000;
@@ -21,23 +21,25 @@ const MAX_OUTPUT_ROWS: usize = 2000;
 /// A result for each row. A table function's is an array of its rows, and those from `close` come last.
 type Results = Vec<Option<Value>>;
 
-pub(super) fn check(site: &Site, recorded: Recorded) -> Result<()> {
-    let rows: Vec<Row> = recorded.into_values().flatten().collect();
+pub(super) fn check(site: &RecordedCall, recorded: RecordedRows) -> Result<()> {
+    let rows: Vec<ArgumentRow> = recorded.into_values().flatten().collect();
     let is_volatile = !site.plan.pure && !site.plan.stateful;
     if is_volatile || rows.is_empty() {
         return Ok(());
     }
     let by_rows = site.row_by_row();
-    let succeeds =
-        |site: &Site, row: &Row| run(site, std::slice::from_ref(row), 1, Layout::Plain).map(drop);
-    let rows: Vec<Row> = rows.into_iter().filter(|row| succeeds(&by_rows, row).is_ok()).collect();
+    let succeeds = |site: &RecordedCall, row: &ArgumentRow| {
+        run(site, std::slice::from_ref(row), 1, ArrayLayout::Plain).map(drop)
+    };
+    let rows: Vec<ArgumentRow> =
+        rows.into_iter().filter(|row| succeeds(&by_rows, row).is_ok()).collect();
     let Some(first) = rows.first() else { return Ok(()) };
     let columns = site.with_columns(|site| succeeds(site, first));
 
     let written = Replay::new(site, &rows);
     written.try_batches(site)?;
     if columns.varying().count() > site.varying().count() {
-        written.try_one(&columns, 1, Layout::Plain, "with columns in place of constants, ")?;
+        written.try_one(&columns, 1, ArrayLayout::Plain, "with columns in place of constants, ")?;
     }
     let with_null = |n: usize| [&first[..n], &[None], &first[n + 1..]].concat();
     let nulls = columns
@@ -45,21 +47,21 @@ pub(super) fn check(site: &Site, recorded: Recorded) -> Result<()> {
         .take(SINGLED_OUT)
         .map(with_null)
         .filter(|row| succeeds(&columns.row_by_row(), row).is_ok());
-    let mixed: Vec<Row> = rows.iter().cloned().chain(nulls).collect();
+    let mixed: Vec<ArgumentRow> = rows.iter().cloned().chain(nulls).collect();
     Replay::new(&columns, &mixed).try_batches(&columns)?;
 
     for row in rows.iter().take(CONSTANT_ROWS) {
         let same = Replay::new(&columns, std::slice::from_ref(row));
-        same.try_one(&columns, BATCH_ROWS, Layout::Plain, "")?;
+        same.try_one(&columns, BATCH_ROWS, ArrayLayout::Plain, "")?;
         columns
             .varying()
             .take(SINGLED_OUT)
-            .try_for_each(|n| same.try_one(&columns, BATCH_ROWS, Layout::OneValue(n), ""))?;
+            .try_for_each(|n| same.try_one(&columns, BATCH_ROWS, ArrayLayout::OneValue(n), ""))?;
         if let Some(constants) = site.with_constants(row) {
             same.try_one(
                 &constants,
                 BATCH_ROWS,
-                Layout::Plain,
+                ArrayLayout::Plain,
                 "with constants in place of columns, ",
             )?;
         }
@@ -69,27 +71,35 @@ pub(super) fn check(site: &Site, recorded: Recorded) -> Result<()> {
 
 /// Rows, and what they should give.
 struct Replay {
-    site: Site,
-    rows: Vec<Row>,
-    /// `None` if a function with a state does not take the rows over and over.
+    site: RecordedCall,
+    rows: Vec<ArgumentRow>,
+    /// The results of calling row by row; `None` if a function with a state fails on repeated rows.
     reference: Option<Results>,
 }
 
 impl Replay {
-    fn new(site: &Site, rows: &[Row]) -> Self {
+    fn new(site: &RecordedCall, rows: &[ArgumentRow]) -> Self {
         let site = site.row_by_row();
-        let rows: Vec<Row> =
+        let rows: Vec<ArgumentRow> =
             rows.iter().cycle().take(rows.len().max(BATCH_ROWS)).cloned().collect();
-        Self { reference: run(&site, &rows, 1, Layout::Plain).ok(), site, rows }
+        Self { reference: run(&site, &rows, 1, ArrayLayout::Plain).ok(), site, rows }
     }
 
-    fn try_batches(&self, site: &Site) -> Result<()> {
+    fn try_batches(&self, site: &RecordedCall) -> Result<()> {
         let all = self.rows.len();
-        [all, 9, 2].into_iter().try_for_each(|size| self.try_one(site, size, Layout::Plain, ""))?;
-        Layout::UNUSUAL.into_iter().try_for_each(|layout| self.try_one(site, all, layout, ""))
+        [all, 9, 2]
+            .into_iter()
+            .try_for_each(|size| self.try_one(site, size, ArrayLayout::Plain, ""))?;
+        ArrayLayout::UNUSUAL.into_iter().try_for_each(|layout| self.try_one(site, all, layout, ""))
     }
 
-    fn try_one(&self, site: &Site, size: usize, layout: Layout, how: &str) -> Result<()> {
+    fn try_one(
+        &self,
+        site: &RecordedCall,
+        size: usize,
+        layout: ArrayLayout,
+        how: &str,
+    ) -> Result<()> {
         let Some(fault) = self.fault(site, size, layout) else { return Ok(()) };
         let culprit = match self.fault(&site.row_by_row(), size, layout) {
             None => "`evaluate_batch` disagrees with `evaluate`",
@@ -104,7 +114,7 @@ impl Replay {
     }
 
     /// How a run differs from the reference.
-    fn fault(&self, site: &Site, size: usize, layout: Layout) -> Option<String> {
+    fn fault(&self, site: &RecordedCall, size: usize, layout: ArrayLayout) -> Option<String> {
         let reference = self.reference.as_ref()?;
         let results = match run(site, &self.rows, size, layout) {
             Ok(results) => results,
@@ -114,7 +124,7 @@ impl Replay {
         let whole = |results: Results| {
             Some(Value::Struct(results.into_iter().map(|result| (String::new(), result)).collect()))
         };
-        let again = || run(&self.site, &self.rows, 1, Layout::Plain).map(whole);
+        let again = || run(&self.site, &self.rows, 1, ArrayLayout::Plain).map(whole);
         match Precision::Exact.judge(&whole(results.clone()), &whole(reference.clone()), again) {
             Verdict::Agrees => return None,
             Verdict::Unrepeatable if site.plan.stateful => return None,
@@ -136,16 +146,26 @@ impl Replay {
     }
 }
 
-fn run(site: &Site, rows: &[Row], size: usize, layout: Layout) -> Result<Results> {
+fn run(
+    site: &RecordedCall,
+    rows: &[ArgumentRow],
+    size: usize,
+    layout: ArrayLayout,
+) -> Result<Results> {
     let mut site = site.clone();
-    site.context.string_views = layout == Layout::Views;
+    site.context.string_views = layout == ArrayLayout::Views;
     match site.function.info().kind {
         Kind::Table => run_table(&site, rows, size, layout),
         _ => run_scalar(&site, rows, size, layout),
     }
 }
 
-fn run_scalar(site: &Site, rows: &[Row], size: usize, layout: Layout) -> Result<Results> {
+fn run_scalar(
+    site: &RecordedCall,
+    rows: &[ArgumentRow],
+    size: usize,
+    layout: ArrayLayout,
+) -> Result<Results> {
     let mut kernel = ArrowScalar::new(&site.bind()?, &site.arguments, &site.context)?;
     let mut results = Vec::new();
     for batch in rows.chunks(size) {
@@ -157,7 +177,12 @@ fn run_scalar(site: &Site, rows: &[Row], size: usize, layout: Layout) -> Result<
     Ok(results)
 }
 
-fn run_table(site: &Site, rows: &[Row], size: usize, layout: Layout) -> Result<Results> {
+fn run_table(
+    site: &RecordedCall,
+    rows: &[ArgumentRow],
+    size: usize,
+    layout: ArrayLayout,
+) -> Result<Results> {
     let (mut kernel, mut inputs) =
         (site.bind()?.table()?, ArrowInputs::new(&site.arguments, &site.context));
     let (mut results, mut room) = (vec![Vec::new(); rows.len() + 1], MAX_OUTPUT_ROWS);

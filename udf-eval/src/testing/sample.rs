@@ -10,10 +10,10 @@ use udfkit_core::{
 };
 
 /// A value for each argument, constants included.
-pub(super) type Row = Vec<Option<Value>>;
+pub(super) type ArgumentRow = Vec<Option<Value>>;
 
 #[derive(Clone)]
-pub(super) struct Site {
+pub(super) struct RecordedCall {
     pub function: Arc<dyn Function>,
     pub arguments: Vec<Argument>,
     pub context: Context,
@@ -26,7 +26,7 @@ pub(super) fn without_batch_hook(context: &Context) -> Context {
     context
 }
 
-impl Site {
+impl RecordedCall {
     pub fn bind(&self) -> Result<Bound> {
         self.function.bind(&self.arguments, &self.context)
     }
@@ -51,7 +51,8 @@ impl Site {
         self.rebound(|n, given| given.constant.clone().filter(|_| n != index))
     }
 
-    /// With a column for each constant that the function lets vary, on these rows.
+    /// The same call with a column in place of each constant that the function lets vary.
+    /// `runs` tries a call on some rows.
     pub fn with_columns(&self, runs: impl Fn(&Self) -> Result<()>) -> Self {
         // An `initialize` that loads a file first asks for its constants only when a row needs it.
         let is_refused =
@@ -65,7 +66,7 @@ impl Site {
         })
     }
 
-    pub fn with_constants(&self, row: &Row) -> Option<Self> {
+    pub fn with_constants(&self, row: &ArgumentRow) -> Option<Self> {
         self.rebound(|n, given| Column::from_values(&given.ty, [&row[n]]).ok())
     }
 
@@ -74,18 +75,18 @@ impl Site {
     }
 
     /// The arguments of one batch.
-    pub fn data(&self, rows: &[Row], layout: Layout) -> Result<Vec<Datum>> {
+    pub fn data(&self, rows: &[ArgumentRow], layout: ArrayLayout) -> Result<Vec<Datum>> {
         let datum = |(n, argument): (usize, &Argument)| {
             let values: Vec<_> = rows.iter().map(|row| row[n].as_ref()).collect();
-            if argument.constant.is_some() || layout == Layout::OneValue(n) {
-                return Ok(Datum::Constant(Layout::Plain.array(&argument.ty, &values[..1])?));
+            if argument.constant.is_some() || layout == ArrayLayout::OneValue(n) {
+                return Ok(Datum::Constant(ArrayLayout::Plain.array(&argument.ty, &values[..1])?));
             }
             layout.array(&argument.ty, &values).map(Datum::Array)
         };
         self.arguments.iter().enumerate().map(datum).collect()
     }
 
-    pub fn show(&self, row: &Row) -> String {
+    pub fn show(&self, row: &ArgumentRow) -> String {
         let values =
             row.iter().zip(&self.arguments).map(|(value, argument)| show(value, &argument.ty));
         format!("({})", values.collect::<Vec<_>>().join(", "))
@@ -103,9 +104,9 @@ pub(super) fn show(value: &Option<Value>, ty: &SqlType) -> String {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Layout {
+pub(super) enum ArrayLayout {
     Plain,
-    /// Cut out of a longer array, with real values under its NULLs.
+    /// An array that is cut out of a longer one, with real values under its NULLs.
     Sliced,
     Dictionary,
     Large,
@@ -114,7 +115,7 @@ pub(super) enum Layout {
     OneValue(usize),
 }
 
-impl Layout {
+impl ArrayLayout {
     pub const UNUSUAL: [Self; 4] = [Self::Sliced, Self::Dictionary, Self::Large, Self::Views];
 
     fn array(self, ty: &SqlType, values: &[Option<&Value>]) -> Result<ArrayRef> {
@@ -170,7 +171,7 @@ impl Layout {
     }
 }
 
-impl fmt::Display for Layout {
+impl fmt::Display for ArrayLayout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Plain => f.write_str("plain arrays"),

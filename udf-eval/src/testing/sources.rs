@@ -8,7 +8,7 @@ use udfkit_core::{Error, FunctionInfo, Result};
 
 pub(super) struct Comment {
     pub text: String,
-    /// Whether it is under a `cfg`, so that its functions may not be compiled.
+    /// Whether the comment is under a `cfg`, so that its functions may not be compiled.
     pub is_conditional: bool,
     /// A file, or a function's Rust path.
     origin: String,
@@ -21,7 +21,7 @@ impl Comment {
         Self { text, is_conditional: false, origin, first_line: None }
     }
 
-    /// Where one of its lines is, counted from 0.
+    /// Names the place of one of the comment's lines, which count from 0.
     pub fn place(&self, line: usize) -> String {
         match self.first_line {
             Some(first) => format!("{}:{}", self.origin, first + line),
@@ -36,24 +36,25 @@ pub(super) fn crate_root(package: &Path, file: &str) -> PathBuf {
     let file = places.find(|path| path.exists()).unwrap_or(file.into());
     let folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(package));
     let mut roots = folders.flat_map(|folder| ["lib.rs", "main.rs"].map(|name| folder.join(name)));
-    let root = roots.find(|root| Scan::of(root).is_ok_and(|scan| scan.files.contains(&file)));
+    let root =
+        roots.find(|root| CommentFinder::of(root).is_ok_and(|scan| scan.files.contains(&file)));
     root.unwrap_or(file)
 }
 
 pub(super) fn doc_comments(root: &Path) -> Result<Vec<Comment>> {
-    Ok(Scan::of(root)?.comments)
+    Ok(CommentFinder::of(root)?.comments)
 }
 
 #[derive(Default)]
-struct Scan {
+struct CommentFinder {
     files: Vec<PathBuf>,
     comments: Vec<Comment>,
 }
 
 #[derive(Clone, Copy)]
-struct Scope<'a> {
+struct Module<'a> {
     file: &'a Path,
-    /// Where the files of its modules are.
+    /// The folder that holds the files of the module's submodules.
     folder: &'a Path,
     is_conditional: bool,
 }
@@ -68,20 +69,20 @@ struct Attributes {
     path: Option<String>,
 }
 
-impl Scan {
+impl CommentFinder {
     fn of(root: &Path) -> Result<Self> {
         let mut scan = Self::default();
-        scan.file(Scope { file: root, folder: &root.with_file_name(""), is_conditional: false })?;
+        scan.file(Module { file: root, folder: &root.with_file_name(""), is_conditional: false })?;
         Ok(scan)
     }
 
-    fn file(&mut self, scope: Scope<'_>) -> Result<()> {
+    fn file(&mut self, scope: Module<'_>) -> Result<()> {
         self.files.push(scope.file.to_owned());
         let tokens = read(scope.file)?.parse();
         self.tokens(tokens.map_err(|error| Error::new(error).context(scope.file.display()))?, scope)
     }
 
-    fn tokens(&mut self, tokens: TokenStream, mut outer: Scope<'_>) -> Result<()> {
+    fn tokens(&mut self, tokens: TokenStream, mut outer: Module<'_>) -> Result<()> {
         let tokens: Vec<TokenTree> = tokens.into_iter().collect();
         let mut rest = &tokens[..];
         self.attributes(&mut rest, &["#", "!"], &mut outer)?;
@@ -111,7 +112,7 @@ impl Scan {
         &mut self,
         rest: &mut &[TokenTree],
         marks: &[&str],
-        scope: &mut Scope<'_>,
+        scope: &mut Module<'_>,
     ) -> Result<Option<String>> {
         let mut all = Attributes::default();
         while let Some(TokenTree::Group(group)) = rest.get(marks.len())
@@ -130,7 +131,7 @@ impl Scan {
         &mut self,
         tokens: &[TokenTree],
         all: &mut Attributes,
-        scope: &mut Scope<'_>,
+        scope: &mut Module<'_>,
     ) -> Result<()> {
         match tokens {
             [name, ..] if is(name, "cfg") => scope.is_conditional = true,
@@ -148,7 +149,7 @@ impl Scan {
                     && let Some(path) = string(path.stream()) =>
             {
                 let file = &scope.file.with_file_name(path);
-                self.add(read(file)?, 1, Scope { file, ..*scope });
+                self.add(read(file)?, 1, Module { file, ..*scope });
             }
             [name, equals, ..] => all.is_partial |= is(name, "doc") && is(equals, "="),
             _ => {}
@@ -161,26 +162,26 @@ impl Scan {
         name: &str,
         body: &TokenTree,
         path: Option<String>,
-        scope: Scope<'_>,
+        scope: Module<'_>,
     ) -> Result<()> {
         let folder = &scope.folder.join(name);
         if let TokenTree::Group(body) = body {
-            return self.tokens(body.stream(), Scope { folder, ..scope });
+            return self.tokens(body.stream(), Module { folder, ..scope });
         }
         if let Some(file) =
             &path.map(|path| scope.file.with_file_name(path)).filter(|file| file.exists())
         {
-            return self.file(Scope { file, folder: &file.with_file_name(""), ..scope });
+            return self.file(Module { file, folder: &file.with_file_name(""), ..scope });
         }
         // A module that is not compiled need not exist.
         let files = [folder.with_extension("rs"), folder.join("mod.rs")];
         files
             .iter()
             .filter(|file| file.exists())
-            .try_for_each(|file| self.file(Scope { file, folder, ..scope }))
+            .try_for_each(|file| self.file(Module { file, folder, ..scope }))
     }
 
-    fn add(&mut self, text: String, line: usize, Scope { file, is_conditional, .. }: Scope<'_>) {
+    fn add(&mut self, text: String, line: usize, Module { file, is_conditional, .. }: Module<'_>) {
         let origin = file.display().to_string();
         self.comments.push(Comment { text, is_conditional, origin, first_line: Some(line) });
     }

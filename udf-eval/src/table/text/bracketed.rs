@@ -6,16 +6,16 @@ use udfkit_core::{Column, Error, Result, SqlType};
 use super::{advice, value};
 
 pub(super) fn push(out: &mut Column, ty: &SqlType, text: &str) -> Result<()> {
-    let mut cursor = Cursor { rest: text };
+    let mut cursor = JsonCursor { rest: text };
     cursor.value(out, ty)?;
     if cursor.rest.trim_start().is_empty() { Ok(()) } else { Err(malformed()) }
 }
 
-struct Cursor<'a> {
+struct JsonCursor<'a> {
     rest: &'a str,
 }
 
-impl Cursor<'_> {
+impl JsonCursor<'_> {
     fn value(&mut self, out: &mut Column, ty: &SqlType) -> Result<()> {
         if self.eat("null") {
             out.push_null();

@@ -10,7 +10,7 @@ use super::lines::{Halt, Lines, is_line_end};
 use super::nested::Cells;
 use super::quoted::Quoting;
 use super::{advice, fast, suspect};
-use crate::table::scan::{BATCH_ROWS, Request, Sink};
+use crate::table::scan::{ArraySink, BATCH_ROWS, Request};
 
 /// How many of a file's first rows are searched for a header, padding and undeclared lists.
 const FIRST_ROWS: usize = 1000;
@@ -20,7 +20,7 @@ pub(super) fn read(
     dialect: &Dialect,
     request: &Request,
     index: &mut Index,
-    sink: &mut Sink,
+    sink: &mut ArraySink,
 ) -> Result<bool, Halt> {
     if let Some(quoting) = dialect.quoting() {
         check_quotes(quoting, lines.text.as_bytes(), request.lenient)?;

@@ -17,11 +17,12 @@ pub(in crate::table) struct Dialect {
     pub line_ends: LineEnds,
     pub null: String,
     pub quote: Option<u8>,
-    /// With a quote, it counts only inside quotes.
+    /// The escape character. In a dialect with quotes, it counts only inside them.
     pub escape: Option<u8>,
     pub last_takes_rest: bool,
     /// Whether a program wrote the lines, and no person or spreadsheet.
     pub is_pipe: bool,
+    /// Whether nested values are JSON, as Hive hands them to a program.
     pub nests_as_json: bool,
 }
 

@@ -18,7 +18,7 @@ use super::value;
 const POWERS_OF_TEN: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
 
 pub(super) fn parse(text: &str, spans: &[Span], ty: &SqlType, cells: &Cells) -> Option<ArrayRef> {
-    let fields = Fields { text, spans, null: cells.dialect.null.as_bytes() };
+    let fields = ColumnText { text, spans, null: cells.dialect.null.as_bytes() };
     match *ty {
         SqlType::TinyInt => fields.integers::<Int8Type>(ty),
         SqlType::SmallInt => fields.integers::<Int16Type>(ty),
@@ -59,7 +59,7 @@ pub(super) fn parse(text: &str, spans: &[Span], ty: &SqlType, cells: &Cells) -> 
     }
 }
 
-struct Fields<'a> {
+struct ColumnText<'a> {
     text: &'a str,
     spans: &'a [Span],
     null: &'a [u8],
@@ -78,7 +78,7 @@ impl ShortNumber {
     }
 }
 
-impl Fields<'_> {
+impl ColumnText<'_> {
     fn get(&self, span: Span) -> &str {
         &self.text[span.range()]
     }

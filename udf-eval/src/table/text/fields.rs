@@ -5,7 +5,7 @@ use super::index::{Index, Line};
 use super::lines::Lines;
 use crate::table::scan::Request;
 
-/// An indexed block.
+/// A block of lines with its index, and what the query wants from it.
 pub(super) struct Fields<'a> {
     pub lines: &'a Lines<'a>,
     pub dialect: &'a Dialect,

@@ -7,7 +7,7 @@ use super::lines::is_line_end;
 
 const CHUNK: usize = 64;
 
-/// Kept from block to block, for its buffers.
+/// Where a block's fields start and end. It is reused for each block, to keep its buffers.
 #[derive(Default)]
 pub(super) struct Index {
     /// The position of each separator and line end, after a first entry that stands for -1.
@@ -72,7 +72,7 @@ impl Index {
         line_ends.clear();
         marks.push(u32::MAX);
         let (chunks, rest) = bytes.as_chunks::<CHUNK>();
-        // No separator is beyond ASCII.
+        // Separators are ASCII, so this padding matches none.
         let mut padded = [0xff; CHUNK];
         padded[..rest.len()].copy_from_slice(rest);
         for (chunk, base) in chunks.iter().chain([&padded]).zip((0u32..).step_by(CHUNK)) {
@@ -107,7 +107,7 @@ impl Index {
             .extend(marks.filter(|(at, _)| is_line_end(bytes[**at as usize])).map(|(_, i)| i));
     }
 
-    /// The two bytes of a CRLF have an empty line between them here.
+    /// The lines of the block. A CRLF gives an extra, empty line between its two bytes.
     pub fn lines(&self) -> impl ExactSizeIterator<Item = Line> {
         let mut first = 0;
         self.line_ends

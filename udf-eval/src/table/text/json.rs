@@ -15,7 +15,7 @@ use udfkit_core::{Column, Error, Result, SqlType};
 use super::fields::plain_name;
 use super::lines::{Halt, LineEnds, Lines};
 use super::{advice, value};
-use crate::table::scan::{BATCH_ROWS, Request, Sink};
+use crate::table::scan::{ArraySink, BATCH_ROWS, Request};
 
 /// The position of a NULL that every tape starts with.
 const ABSENT: u32 = 0;
@@ -23,9 +23,9 @@ const ABSENT: u32 = 0;
 /// A batch's columns, or the row, column and cause of a misread.
 type Decoded = Result<Vec<ArrayRef>, (usize, Option<usize>, Error)>;
 
-pub(super) fn read(lines: &Lines, request: &Request, sink: &mut Sink) -> Result<bool, Halt> {
+pub(super) fn read(lines: &Lines, request: &Request, sink: &mut ArraySink) -> Result<bool, Halt> {
     let (sender, decoded) = mpsc::channel();
-    let rows = Rows { request: request.clone(), starts_file: lines.starts_file, sender };
+    let rows = RowDecoder { request: request.clone(), starts_file: lines.starts_file, sender };
     let mut decoder = ReaderBuilder::new_with_field(Field::new("row", DataType::Null, true))
         .with_decoder_factory(Arc::new(rows))
         .with_allow_non_finite_floats(true)
@@ -82,19 +82,19 @@ fn feed(decoder: &mut Decoder, line: &[u8]) -> Result<()> {
 }
 
 #[derive(Clone)]
-struct Rows {
+struct RowDecoder {
     request: Request,
     starts_file: bool,
     sender: mpsc::Sender<Decoded>,
 }
 
-impl std::fmt::Debug for Rows {
+impl std::fmt::Debug for RowDecoder {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("Rows")
+        f.write_str("RowDecoder")
     }
 }
 
-impl DecoderFactory for Rows {
+impl DecoderFactory for RowDecoder {
     fn make_default_decoder(
         &self,
         _: &DecoderContext,
@@ -105,9 +105,9 @@ impl DecoderFactory for Rows {
     }
 }
 
-impl ArrayDecoder for Rows {
+impl ArrayDecoder for RowDecoder {
     fn decode(&mut self, tape: &Tape, rows: &[u32]) -> Result<ArrayRef, ArrowError> {
-        let values = Values { tape, lenient: self.request.lenient };
+        let values = TapeValues { tape, lenient: self.request.lenient };
         let checks_keys = std::mem::take(&mut self.starts_file) && !self.request.lenient;
         let decoded = values.columns(&self.request, rows, checks_keys);
         self.sender.send(decoded).map_err(|error| ArrowError::JsonError(error.to_string()))?;
@@ -115,12 +115,12 @@ impl ArrayDecoder for Rows {
     }
 }
 
-struct Values<'a> {
+struct TapeValues<'a> {
     tape: &'a Tape<'a>,
     lenient: bool,
 }
 
-impl<'a> Values<'a> {
+impl<'a> TapeValues<'a> {
     fn columns(&self, request: &Request, rows: &[u32], checks_keys: bool) -> Decoded {
         let names = request.columns.iter().map(|(name, _)| name.to_lowercase());
         let names: HashMap<String, usize> = names.zip(0..).collect();

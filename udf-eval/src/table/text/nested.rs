@@ -132,7 +132,7 @@ impl Cells<'_> {
         Ok(())
     }
 
-    /// Empty text has no parts.
+    /// Splits `text` at the separator of `depth`. Empty text has no parts.
     fn parts<'t>(&self, text: &'t str, depth: usize) -> impl Iterator<Item = &'t str> {
         let mut rest = Some(text).filter(|text| !text.is_empty());
         std::iter::from_fn(move || {

@@ -13,7 +13,7 @@ use super::json;
 use super::lines::{Halt, Lines, excerpt, is_line_end};
 use super::{delimited, index};
 use crate::settings::LENIENT;
-use crate::table::scan::{Request, Sink};
+use crate::table::scan::{ArraySink, Request};
 
 /// Where blocks come from, for checks and messages.
 pub(super) trait Origin {
@@ -25,19 +25,19 @@ pub(super) trait Origin {
     fn passed(&self, _block: &[u8]) {}
 }
 
-pub(super) struct Reader {
+pub(super) struct TextReader {
     pub format: TextFormat,
     pub request: Request,
 }
 
-impl Reader {
+impl TextReader {
     /// Reads the lines that start before `end`.
     pub fn read(
         &self,
         mut blocks: Blocks<impl Read>,
         end: u64,
         origin: &dyn Origin,
-        sink: &mut Sink,
+        sink: &mut ArraySink,
     ) -> Result<bool> {
         let mut index = index::Index::default();
         let unreadable = |cause| Error::new(format!("cannot read {}: {cause}", origin.name()));

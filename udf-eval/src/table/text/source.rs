@@ -15,7 +15,7 @@ use crate::paths::cannot_read;
 const BOM: &[u8] = "\u{feff}".as_bytes();
 const MAX_FOOTER_BYTES: u64 = 1 << 20;
 
-pub(super) struct Source {
+pub(super) struct TextFile {
     path: PathBuf,
     size: u64,
     pub is_gzip: bool,
@@ -25,7 +25,7 @@ pub(super) struct Source {
     header: Option<String>,
 }
 
-impl Source {
+impl TextFile {
     pub fn inspect(path: PathBuf, format: &TextFormat) -> Result<Self> {
         let size = path.metadata().map_err(|cause| cannot_read(&path, cause))?.len();
         let mut source = Self { path, size, is_gzip: false, start: 0, end: size, header: None };
@@ -93,7 +93,7 @@ impl Source {
         Ok(())
     }
 
-    /// The size on disk of what is read.
+    /// How many bytes of the file hold rows, before any unpacking.
     pub fn bytes(&self) -> u64 {
         if self.is_gzip { self.size } else { self.end.saturating_sub(self.start) }
     }
@@ -125,7 +125,7 @@ impl Source {
     }
 }
 
-impl Origin for Source {
+impl Origin for TextFile {
     fn name(&self) -> String {
         self.path.display().to_string()
     }

@@ -6,22 +6,22 @@ use std::sync::{Arc, Mutex, PoisonError};
 use udfkit_core::Result;
 
 use super::format::TextFormat;
-use super::reader::Reader;
-use super::source::Source;
-use crate::table::scan::{Request, Sink, Split};
+use super::reader::TextReader;
+use super::source::TextFile;
+use crate::table::scan::{ArraySink, Request, Split};
 
 const SPLIT_BYTES: u64 = 4 << 20;
 
-struct TextFile {
-    reader: Arc<Reader>,
-    source: Source,
+struct SplitFile {
+    reader: Arc<TextReader>,
+    source: TextFile,
     /// Where the splits of a quoted file start, as far as known: a line end may be inside
     /// quotes, so each start is found from the one before.
     starts: Mutex<Vec<u64>>,
 }
 
 struct TextSplit {
-    file: Arc<TextFile>,
+    file: Arc<SplitFile>,
     index: usize,
 }
 
@@ -30,21 +30,21 @@ pub(in crate::table) fn splits(
     format: &TextFormat,
     request: Request,
 ) -> Result<Vec<Box<dyn Split>>> {
-    let reader = Arc::new(Reader { format: format.clone(), request });
+    let reader = Arc::new(TextReader { format: format.clone(), request });
     let mut splits: Vec<Box<dyn Split>> = Vec::new();
     for path in paths {
-        let source = Source::inspect(path, format)?;
+        let source = TextFile::inspect(path, format)?;
         let count = if source.is_gzip { 1 } else { source.bytes().div_ceil(SPLIT_BYTES) as usize };
         let starts = Mutex::new(vec![source.start]);
-        let file = Arc::new(TextFile { reader: reader.clone(), source, starts });
+        let file = Arc::new(SplitFile { reader: reader.clone(), source, starts });
         splits
             .extend((0..count).map(|index| Box::new(TextSplit { file: file.clone(), index }) as _));
     }
     Ok(splits)
 }
 
-impl TextFile {
-    /// A split owns the lines that start from its bound to the next one's.
+impl SplitFile {
+    /// The offset at which a split begins. It reads the lines that start before the next split does.
     fn bound(&self, split: usize) -> u64 {
         match split {
             1.. if self.source.is_gzip => self.source.end,
@@ -66,7 +66,7 @@ impl TextFile {
         while starts.len() <= split {
             let mut blocks = self.source.blocks(starts[starts.len() - 1], self.source.end)?;
             while blocks.next(self.bound(starts.len()), Some(quoting))?.is_some() {}
-            // The split before this one reports a line without end.
+            // After a line that is too long, which the earlier split reports, nothing is read.
             starts.push(if blocks.gave_up() { self.source.end } else { blocks.offset() });
         }
         Ok(starts[split])
@@ -81,8 +81,8 @@ impl Split for TextSplit {
         }
     }
 
-    fn read(&self, sink: &mut Sink) -> Result<bool> {
-        let TextFile { reader, source, .. } = &*self.file;
+    fn read(&self, sink: &mut ArraySink) -> Result<bool> {
+        let SplitFile { reader, source, .. } = &*self.file;
         let blocks = self.file.first_line(self.index).and_then(|at| source.blocks(at, source.end));
         let blocks = blocks.map_err(|cause| source.unreadable(cause))?;
         reader.read(blocks, self.file.bound(self.index + 1), source, sink)

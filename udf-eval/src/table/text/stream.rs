@@ -9,8 +9,8 @@ use super::blocks::Blocks;
 use super::dialect::Dialect;
 use super::format::{Layout, TextFormat};
 use super::lines::LineEnds;
-use super::reader::{Origin, Reader};
-use crate::table::scan::{Request, Sink};
+use super::reader::{Origin, TextReader};
+use crate::table::scan::{ArraySink, Request};
 
 /// Reads `input`, which messages call `name`. Returns `false` if the sink stopped it.
 pub(in crate::table) fn read_stream(
@@ -18,7 +18,7 @@ pub(in crate::table) fn read_stream(
     input: impl Read,
     dialect: &Dialect,
     request: Request,
-    sink: &mut Sink,
+    sink: &mut ArraySink,
 ) -> Result<bool> {
     let format = TextFormat {
         layout: Layout::Fields(dialect.clone()),
@@ -26,19 +26,19 @@ pub(in crate::table) fn read_stream(
         footer_lines: 0,
         encoding: encoding_rs::UTF_8,
     };
-    let origin = Stream { name, line_ends: dialect.line_ends, lines: Cell::new(0) };
+    let origin = PipeOrigin { name, line_ends: dialect.line_ends, lines: Cell::new(0) };
     let blocks = Blocks::new(input, 0, dialect.line_ends);
-    Reader { format, request }.read(blocks, u64::MAX, &origin, sink)
+    TextReader { format, request }.read(blocks, u64::MAX, &origin, sink)
 }
 
 /// A stream cannot be read again, so its lines are counted as they pass.
-struct Stream<'a> {
+struct PipeOrigin<'a> {
     name: &'a str,
     line_ends: LineEnds,
     lines: Cell<usize>,
 }
 
-impl Origin for Stream<'_> {
+impl Origin for PipeOrigin<'_> {
     fn name(&self) -> String {
         self.name.to_owned()
     }

@@ -48,7 +48,7 @@ pub(super) fn push(out: &mut Column, ty: &SqlType, text: &str, lenient: bool) ->
     }
 }
 
-/// Also `12.0`, as data frames write it; but not `12.000`, which may be twelve thousand.
+/// Reads an integer. It takes `12.0` too, as data frames write it, but not `12.000`, which may be twelve thousand.
 pub(super) fn integer(text: &str) -> Option<i64> {
     text.parse().ok().or_else(|| {
         let (whole, fraction) = text.split_once('.')?;
@@ -77,7 +77,7 @@ fn shorten(text: &str, length: usize, lenient: bool) -> Option<&str> {
     }
 }
 
-/// Hive decodes whatever has only base64's characters, and keeps the rest as it is.
+/// Reads a binary value. Hive decodes whatever has only base64's characters, and keeps the rest as it is.
 fn binary(text: &str, lenient: bool) -> Option<Vec<u8>> {
     const FORGIVING: GeneralPurpose = GeneralPurpose::new(
         &base64::alphabet::STANDARD,

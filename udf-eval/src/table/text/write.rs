@@ -14,7 +14,7 @@ pub(in crate::table) fn write_lines(
     dialect: &Dialect,
     lenient: bool,
 ) -> Result<String> {
-    let mut writer = Writer { dialect, lenient, out: String::new() };
+    let mut writer = FieldWriter { dialect, lenient, out: String::new() };
     for row in 0..columns.first().map_or(0, |(_, column)| column.len()) {
         writer.parts(columns.iter(), 0, |writer, (name, column)| {
             let written = writer.value(column.get(row), column.sql_type(), 1);
@@ -25,14 +25,14 @@ pub(in crate::table) fn write_lines(
     Ok(writer.out)
 }
 
-struct Writer<'a> {
+struct FieldWriter<'a> {
     dialect: &'a Dialect,
     lenient: bool,
     out: String,
 }
 
-impl Writer<'_> {
-    /// `depth` separators are in use around the value.
+impl FieldWriter<'_> {
+    /// Writes a value, around which the first `depth` separators are in use.
     fn value(&mut self, value: Option<AnyType>, ty: &SqlType, depth: usize) -> Result<()> {
         let Some(value) = value else {
             self.out.push_str(&self.dialect.null);
