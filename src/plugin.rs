@@ -39,6 +39,7 @@ macro_rules! export_plugin {
                 prefix: ::core::concat!($($prefix)?),
             };
             $crate::plugin::export!(EXPORTS);
+            $crate::__export_jni!(EXPORTS);
         };
     };
     ($($other:tt)*) => {
@@ -46,6 +47,33 @@ macro_rules! export_plugin {
     };
 }
 
+/// Exports the entry that a JVM calls as it loads the library.
+#[cfg(feature = "jvm")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __export_jni {
+    ($exports:expr) => {
+        #[unsafe(no_mangle)]
+        unsafe extern "system" fn JNI_OnLoad(
+            vm: *mut ::core::ffi::c_void,
+            _reserved: *mut ::core::ffi::c_void,
+        ) -> i32 {
+            let functions = || $exports.library().map(|library| library.functions().to_vec());
+            // SAFETY: only the JVM calls this, as it loads the library.
+            unsafe { $crate::plugin::on_load(vm, $exports.name, functions) }
+        }
+    };
+}
+
+#[cfg(not(feature = "jvm"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __export_jni {
+    ($exports:expr) => {};
+}
+
+#[cfg(feature = "jvm")]
+pub use udfkit_jvm::on_load;
 pub use udfkit_plugin::{Exports, export};
 
 /// Whether Hive's built-ins are linked.

@@ -20,10 +20,10 @@ def classes(jar: Path) -> dict[str, bytes]:
 
 def test_the_shipped_shim_is_what_its_sources_build(tmp_path: Path) -> None:
     module = shutil.copytree(
-        REPOSITORY / "udf-jvm/shim", tmp_path / "shim", ignore=shutil.ignore_patterns("target")
+        REPOSITORY / "udf-jvm/shim", tmp_path / "a/b", ignore=shutil.ignore_patterns("target")
     )
     subprocess.run(["mvn", "--batch-mode", "--quiet", "package"], cwd=module, check=True)
-    built, shipped = classes(tmp_path / "shim.jar"), classes(REPOSITORY / "udf-jvm/shim.jar")
+    built, shipped = (classes(root / "udf-cli/shim.jar") for root in (tmp_path, REPOSITORY))
     stale = [name for name in built | shipped if built.get(name) != shipped.get(name)]
     assert built and not stale, "run `mvn package` in udf-jvm/shim"
     assert {int.from_bytes(code[6:8]) for code in built.values()} == {52}, "Java 8 bytecode"

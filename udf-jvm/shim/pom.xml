@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The Java half of a packaged JAR. `mvn package` here rewrites ../shim.jar. -->
+<!-- The Java half of a packaged JAR. `mvn package` here rewrites udf-cli/shim.jar. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>udfkit</groupId>
@@ -10,7 +10,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2000-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>8</maven.compiler.release>
-    <shim.folder>${project.basedir}/..</shim.folder>
+    <shim.folder>${project.basedir}/../../udf-cli</shim.folder>
     <!-- The oldest hosts that the shim links against. -->
     <hive>2.3.10</hive>
     <spark>4.0.1</spark>

@@ -11,7 +11,7 @@ use jni_sys::{
 use udfkit_core::{Error, Function, Registry, Result, contain};
 
 use crate::site::{Host, Site};
-use crate::{jar, wire};
+use crate::wire;
 
 /// Calls a function of the table behind a `JNIEnv` or a `JavaVM`.
 macro_rules! jni {
@@ -47,7 +47,7 @@ static JVM: OnceLock<Jvm> = OnceLock::new();
 /// `vm` must be what the JVM passed to `JNI_OnLoad`, on the thread that it did so.
 pub unsafe fn on_load(vm: *mut c_void, crate_name: &str, functions: Functions) -> i32 {
     let vm = vm.cast::<JavaVM>();
-    let Ok(class_name) = CString::new(format!("{}/runtime/Kernel", jar::package(crate_name))) else {
+    let Ok(class_name) = CString::new(format!("udfkit/{crate_name}/runtime/Kernel")) else {
         return JNI_ERR;
     };
     let native = |name: &CStr, signature: &CStr, function: *const ()| JNINativeMethod {

@@ -2,7 +2,7 @@
 //!
 //! A thin Java shim writes each row into a direct buffer; this crate decodes it into columns and
 //! calls the same kernels as every other host. `export_plugin!` links it into a library, and
-//! `udfkit package` puts that and the shim into a [`jar`].
+//! `udfkit package` puts that and the shim into a JAR.
 
 #![deny(unsafe_code)]
 
@@ -10,7 +10,6 @@ mod aggregate;
 mod call;
 #[allow(unsafe_code)]
 mod inputs;
-pub mod jar;
 #[allow(unsafe_code)]
 mod jni;
 mod scalar;
@@ -20,5 +19,4 @@ mod table;
 mod tests;
 mod wire;
 
-#[doc(hidden)]
 pub use jni::on_load;

@@ -9,6 +9,8 @@ mod exports;
 mod guest;
 #[cfg(feature = "host")]
 mod host;
+#[cfg(feature = "host")]
+pub mod jar;
 mod library;
 
 pub use exports::Exports;
@@ -17,12 +19,10 @@ pub use library::{Library, Manifest};
 /// What [`export!`] expands to.
 #[doc(hidden)]
 pub mod __private {
-    pub use udfkit_jvm::on_load;
-
     pub use crate::guest::{interface, open};
 }
 
-/// Exports the C interface and the JNI entry for an [`Exports`]. Authors call `udfkit::export_plugin!`, which calls this.
+/// Exports the C interface for an [`Exports`]. Authors call `udfkit::export_plugin!`, which calls this.
 #[macro_export]
 macro_rules! export {
     ($exports:expr) => {
@@ -42,16 +42,6 @@ macro_rules! export {
             extern "C" fn udfkit_plugin_v1() -> &'static $crate::abi::Interface {
                 static INTERFACE: $crate::abi::Interface = $crate::__private::interface(open);
                 &INTERFACE
-            }
-
-            #[unsafe(no_mangle)]
-            unsafe extern "system" fn JNI_OnLoad(
-                vm: *mut ::core::ffi::c_void,
-                _reserved: *mut ::core::ffi::c_void,
-            ) -> i32 {
-                let functions = || $exports.library().map(|library| library.functions().to_vec());
-                // SAFETY: only the JVM calls this, as it loads the library.
-                unsafe { $crate::__private::on_load(vm, $exports.name, functions) }
             }
         };
     };

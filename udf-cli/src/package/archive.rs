@@ -1,18 +1,18 @@
-//! Writes the JAR, in the layout that [`udfkit_jvm::jar`] describes. The same inputs give the same bytes.
+//! Writes the JAR, in the layout that [`udfkit_plugin::jar`] describes. The same inputs give the same bytes.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Cursor, Read, Write};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use udfkit_core::{Error, Result};
-use udfkit_jvm::jar;
-use udfkit_plugin::Manifest;
+use udfkit_plugin::{Manifest, jar};
 use walkdir::WalkDir;
+use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
 
-use super::{class_file, functions};
+use super::{functions, shim};
 
 pub fn write(
     path: &Path,
@@ -28,7 +28,12 @@ pub fn write(
         jar::MANIFEST,
         format!("Manifest-Version: 1.0\r\n{}: {}\r\n\r\n", jar::LAYOUT_KEY, jar::LAYOUT).as_bytes(),
     )?;
-    archive.add_shim(&package)?;
+    let resources = files_in(resources)?;
+    let build = build_id(libraries, &resources)?;
+    archive.add(&format!("{package}/build"), build.as_bytes())?;
+    for (name, bytes) in shim::entries(&package, &build)? {
+        archive.add(&name, &bytes)?;
+    }
     for function in &manifest.functions {
         let (name, class) = functions::class(function, &package)?;
         archive.add(&format!("{name}.class"), &class)?;
@@ -37,7 +42,6 @@ pub fn write(
         archive.add(&format!("{package}/native/{platform}"), library)?;
     }
     archive.add_list(&format!("{package}/native.list"), libraries.keys())?;
-    let resources = files_in(resources)?;
     for (name, file) in &resources {
         archive
             .add_file(&format!("{package}/resources/{name}"), file)
@@ -46,6 +50,29 @@ pub fn write(
     archive.add_list(&format!("{package}/resources.list"), resources.keys())?;
     archive.0.finish()?.flush()?;
     Ok(fs::rename(unfinished, path)?)
+}
+
+/// A hash of all that the JAR is made from, by which the shim tells two versions apart.
+fn build_id(
+    libraries: &BTreeMap<String, Vec<u8>>,
+    resources: &BTreeMap<String, PathBuf>,
+) -> Result<String> {
+    let mut hasher = DefaultHasher::new();
+    (shim::SHIM, libraries).hash(&mut hasher);
+    for (name, path) in resources {
+        name.hash(&mut hasher);
+        hash_file(path, &mut hasher).map_err(|error| Error::new(error).context(path.display()))?;
+    }
+    Ok(format!("{:016x}", hasher.finish()))
+}
+
+fn hash_file(path: &Path, hasher: &mut impl Hasher) -> io::Result<()> {
+    let mut file = BufReader::new(File::open(path)?);
+    while !file.fill_buf()?.is_empty() {
+        hasher.write(file.buffer());
+        file.consume(file.buffer().len());
+    }
+    Ok(())
 }
 
 /// The files under a folder that may be absent, by their relative names with slashes.
@@ -89,20 +116,5 @@ impl Archive {
 
     fn add_list<'a>(&mut self, name: &str, items: impl Iterator<Item = &'a String>) -> Result<()> {
         self.add(name, items.flat_map(|item| [item, "\0"]).collect::<String>().as_bytes())
-    }
-
-    fn add_shim(&mut self, package: &str) -> Result<()> {
-        let (from, to) = (format!("{}/", jar::SHIM_PACKAGE), format!("{package}/"));
-        let mut shim = ZipArchive::new(Cursor::new(jar::SHIM))?;
-        for index in 0..shim.len() {
-            let mut entry = shim.by_index(index)?;
-            let name = entry.name()?.replace(&from, &to);
-            if name.ends_with(".class") {
-                let mut class = Vec::new();
-                entry.read_to_end(&mut class)?;
-                self.add(&name, &class_file::relocate(&class, &from, &to)?)?;
-            }
-        }
-        Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use cargo_metadata::{Message, Metadata, MetadataCommand, Package};
+use cargo_metadata::{DependencyKind, Message, Metadata, MetadataCommand, Package};
 use udfkit_core::{Error, Result};
 
 /// A `--target`.
@@ -65,6 +65,24 @@ impl Crate {
         self.workspace.target_directory.as_std_path()
     }
 
+    /// The name under which the crate depends on udfkit.
+    fn udfkit_name(&self) -> Option<&str> {
+        let udfkit = self.package.dependencies.iter().find(|dependency| {
+            dependency.name == "udfkit" && dependency.kind == DependencyKind::Normal
+        })?;
+        Some(udfkit.rename.as_ref().unwrap_or(&udfkit.name))
+    }
+
+    /// Cargo turns on the features of direct dependencies only, and the JNI entry is one.
+    pub fn require_udfkit(&self) -> Result<()> {
+        self.udfkit_name().map(drop).ok_or_else(|| {
+            Error::new(format_args!(
+                "{} must depend on udfkit itself: add it under [dependencies] in {}",
+                self.package.name, self.package.manifest_path
+            ))
+        })
+    }
+
     /// Returns the library's bytes. Cargo's progress and messages go to the terminal.
     pub fn build(&self, target: Option<&Target>, profile: &str) -> Result<Vec<u8>> {
         let (mut command, missing) = match target {
@@ -80,6 +98,7 @@ impl Crate {
             target.map_or(vec!["build"], |target| vec!["zigbuild", "--target", &target.triple]),
         );
         command.args(["--lib", "--profile", profile, "--message-format=json-render-diagnostics"]);
+        command.args(self.udfkit_name().map(|udfkit| format!("--features={udfkit}/jvm")));
         let output = command
             .stderr(Stdio::inherit())
             .output()

@@ -110,9 +110,8 @@ impl ClassFile {
     }
 }
 
-/// Copies a compiled class, with `from` replaced by `to` in each of its names and strings.
-pub fn relocate(class: &[u8], from: &str, to: &str) -> Result<Vec<u8>> {
-    let (from, to) = (from.as_bytes(), modified_utf8(to));
+/// Copies a compiled class, with `rename` applied to each of its names and strings that is ASCII.
+pub fn rename(class: &[u8], rename: impl Fn(&str) -> String) -> Result<Vec<u8>> {
     let word = |at: usize| usize::from(u16::from_be_bytes([class[at], class[at + 1]]));
     let mut at = 10;
     let mut copy = class[..at].to_vec();
@@ -129,8 +128,8 @@ pub fn relocate(class: &[u8], from: &str, to: &str) -> Result<Vec<u8>> {
             }
         };
         let entry = &class[at..at + length];
-        if class[at] == UTF8 {
-            copy.extend(utf8_constant(&replace(&entry[3..], from, &to)));
+        if class[at] == UTF8 && entry[3..].is_ascii() {
+            copy.extend(utf8_constant(&modified_utf8(&rename(str::from_utf8(&entry[3..])?))));
         } else {
             copy.extend(entry);
         }
@@ -139,16 +138,6 @@ pub fn relocate(class: &[u8], from: &str, to: &str) -> Result<Vec<u8>> {
     }
     copy.extend(&class[at..]);
     Ok(copy)
-}
-
-fn replace(mut text: &[u8], from: &[u8], to: &[u8]) -> Vec<u8> {
-    let mut replaced = Vec::new();
-    while let Some(at) = text.windows(from.len()).position(|window| window == from) {
-        replaced.extend(text[..at].iter().chain(to));
-        text = &text[at + from.len()..];
-    }
-    replaced.extend(text);
-    replaced
 }
 
 /// Java's own encoding: NUL takes two bytes, and each half of a surrogate pair three. Text past
@@ -204,6 +193,9 @@ mod tests {
             class.method("f", &format!("(L{package}/A;L{package}/B;)V"), 3, &[RETURN]);
             class.finish()
         };
-        assert_eq!(relocate(&class("old"), "old/", "much/longer/").unwrap(), class("much/longer"));
+        assert_eq!(
+            rename(&class("old"), |text| text.replace("old/", "much/longer/")).unwrap(),
+            class("much/longer")
+        );
     }
 }

@@ -26,17 +26,36 @@ pub fn class(function: &FunctionInfo, package: &str) -> Result<(String, Vec<u8>)
     let mut lines: Vec<_> =
         function.signatures.iter().map(|signature| format!("_FUNC_{signature}")).collect();
     lines.push(function.summary());
-    let details = function.doc.split_once("\n\n").map_or("", |(_, details)| details);
+    let details = details(&function.doc);
     class.annotate(
         DESCRIPTION,
         &[
             ("name", Element::Text(&function.name)),
             ("value", Element::Text(lines.join("\n").trim_end())),
-            ("extended", Element::Text(details)),
+            ("extended", Element::Text(&details)),
         ],
     );
     class.annotate(UDF_TYPE, &[("deterministic", Element::Flag(!function.volatile))]);
     Ok((name, class.finish()))
+}
+
+/// What follows a doc comment's summary, as plain text. A code block is indented instead of fenced,
+/// and Rust code loses the lines that rustdoc hides.
+fn details(doc: &str) -> String {
+    let is_fence = |line: &str| line.trim_start().starts_with("```");
+    let mut language = None;
+    let mut text = String::new();
+    for line in doc.lines().skip_while(|line| !line.trim().is_empty() && !is_fence(line)) {
+        let is_hidden = line.trim() == "#" || line.trim_start().starts_with("# ");
+        match language {
+            None if is_fence(line) => language = Some(line.trim().trim_start_matches('`')),
+            None => text += &format!("{line}\n"),
+            Some(_) if is_fence(line) => language = None,
+            Some("" | "rust" | "no_run" | "ignore") if is_hidden => {}
+            Some(_) => text += &format!("  {line}\n"),
+        }
+    }
+    text.trim_matches('\n').to_owned()
 }
 
 fn class_name(function: &FunctionInfo) -> &str {
@@ -73,4 +92,14 @@ pub fn script(manifest: &Manifest) -> String {
         }
     }
     script
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn details_have_no_fences_and_no_hidden_lines() {
+        let doc =
+            "Sums.\nWell.\n```sql\nSELECT 1\n# kept\n```\n\nIn Rust:\n```\n# use a;\nsum()\n```";
+        assert_eq!(super::details(doc), "  SELECT 1\n  # kept\n\nIn Rust:\n  sum()");
+    }
 }

@@ -5,13 +5,13 @@ mod build;
 mod class_file;
 mod functions;
 mod glibc;
+mod shim;
 
 use std::collections::BTreeMap;
 use std::fs;
 
 use udfkit_core::{Error, Result};
-use udfkit_jvm::jar;
-use udfkit_plugin::Library;
+use udfkit_plugin::{Library, jar};
 
 use self::build::{Crate, Target};
 
@@ -43,6 +43,7 @@ impl Package {
         if manifest.functions.is_empty() {
             return Err(Error::new(format_args!("{} exports no functions", source.name())));
         }
+        source.require_udfkit()?;
 
         let folder = source.target_folder().join("udfkit");
         fs::create_dir_all(&folder).map_err(|error| Error::new(error).context(folder.display()))?;

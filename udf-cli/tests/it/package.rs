@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use udfkit_jvm::jar;
+use udfkit_plugin::jar;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 

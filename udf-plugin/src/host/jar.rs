@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 use udfkit_core::{Argument, Bound, Context, Error, Function, FunctionInfo, Result};
-use udfkit_jvm::jar;
 use zip::ZipArchive;
 
-use crate::Library;
+use crate::{Library, jar};
 
 type Jar<'a> = ZipArchive<Cursor<&'a [u8]>>;
 

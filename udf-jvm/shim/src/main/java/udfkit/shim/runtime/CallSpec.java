@@ -23,6 +23,7 @@ public final class CallSpec implements Serializable {
 
   /** Binds without running any of the function but its planning hooks. */
   public Plan plan(String... argumentTexts) {
+    Versions.requireOne();
     try (Kernel kernel = new Kernel()) {
       write(kernel.wire).putInt(argumentTexts.length);
       Arrays.stream(argumentTexts).forEach(kernel.wire::putString);

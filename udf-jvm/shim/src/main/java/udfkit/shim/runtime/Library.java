@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
+import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -20,6 +22,8 @@ import java.util.Scanner;
 public final class Library {
   public static final String PACKAGE = Library.class.getName().replaceFirst("\\.runtime\\.Library$", "");
   public static final String CRATE = PACKAGE.substring(PACKAGE.indexOf('.') + 1);
+  /** The crate's folder in the JAR. */
+  static final String FOLDER = PACKAGE.replace('.', '/') + "/";
 
   /** The version of what crosses a {@link Wire}. */
   private static final int PROTOCOL = 1;
@@ -40,6 +44,7 @@ public final class Library {
     if (loaded) {
       return;
     }
+    Versions.requireOne();
     try {
       loadCopy();
     } catch (IOException | LinkageError failure) {
@@ -124,12 +129,20 @@ public final class Library {
   }
 
   /** A file in the crate's folder of the JAR, or null. */
-  private static InputStream open(String name) {
-    return Library.class.getResourceAsStream("/" + PACKAGE.replace('.', '/') + "/" + name);
+  private static InputStream open(String name) throws IOException {
+    URL file = Library.class.getClassLoader().getResource(FOLDER + name);
+    return file == null ? null : open(file);
+  }
+
+  /** The JVM keeps JARs open by path for all sessions, and would read a rebuilt one's old contents. */
+  static InputStream open(URL file) throws IOException {
+    URLConnection connection = file.openConnection();
+    connection.setUseCaches(!file.toString().startsWith("jar:file:"));
+    return connection.getInputStream();
   }
 
   /** A class loader cannot list a folder, so the JAR holds lists: names, each ended by a NUL. */
-  private static List<String> list(String name) {
+  private static List<String> list(String name) throws IOException {
     List<String> names = new ArrayList<>();
     try (Scanner list = new Scanner(open(name), UTF_8.name())) {
       list.useDelimiter("\0").forEachRemaining(names::add);

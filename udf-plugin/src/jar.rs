@@ -2,13 +2,8 @@
 //!
 //! The manifest gives the layout's version. Each function has a class under its own name; all else
 //! is in the crate's [`package`]: the shim's classes, `native/<platform>` for each library, and
-//! `resources/…`. `native.list` and `resources.list` name those, each name ended by a NUL.
-
-/// The compiled Java shim: a JAR whose classes are all in [`SHIM_PACKAGE`].
-pub const SHIM: &[u8] = include_bytes!("../shim.jar");
-
-/// The folder of the shim's classes, which packaging replaces with the crate's own [`package`].
-pub const SHIM_PACKAGE: &str = "udfkit/shim";
+//! `resources/…`. `native.list` and `resources.list` name those, each name ended by a NUL,
+//! and `build` holds a hash of the contents.
 
 /// The entry that has the [`LAYOUT_KEY`].
 pub const MANIFEST: &str = "META-INF/MANIFEST.MF";
