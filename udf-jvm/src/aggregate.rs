@@ -1,6 +1,6 @@
-//! An aggregate's states, in the slots that `Groups.java` hands out.
+//! An aggregate's states, in the slots that `AggregateStates.java` hands out.
 
-use udfkit_core::{AggregateKernel, Argument, Batch, Bound, Column, Error, Groups, Result};
+use udfkit_core::{AggregateKernel, Argument, Batch, Bound, Column, Error, Groups, Result, Zone};
 
 use crate::inputs::Inputs;
 use crate::wire::{Reader, Writer};
@@ -14,10 +14,11 @@ pub struct Aggregate {
     row_slots: Vec<usize>,
     state: Column,
     result: Column,
+    zone: Option<Zone>,
 }
 
 impl Aggregate {
-    pub fn new(bound: &Bound, arguments: &[Argument]) -> Result<Self> {
+    pub fn new(bound: &Bound, arguments: &[Argument], zone: Option<Zone>) -> Result<Self> {
         Ok(Self {
             kernel: bound.aggregate()?,
             inputs: Inputs::new(arguments, &[]),
@@ -26,18 +27,13 @@ impl Aggregate {
                 bound.plan.state_type.as_ref().ok_or("an aggregate has no state type")?,
             ),
             result: Column::new(&bound.plan.result_type),
+            zone,
         })
     }
 
-    /// Reads a slot's number, and makes sure that it has a state.
-    fn slot(&mut self, request: &mut Reader) -> Result<usize> {
-        let slot = request.count()?;
-        self.kernel.resize(slot + 1)?;
-        Ok(slot)
-    }
-
     /// Each row is a slot and the arguments.
-    pub fn update(&mut self, rows: Reader) -> Result<()> {
+    pub fn update(&mut self, rows: &[u8]) -> Result<()> {
+        let rows = Reader::new(rows, &self.zone);
         let slots = &mut self.row_slots;
         slots.clear();
         let columns = self.inputs.rows(rows, |row| row.count().map(|slot| slots.push(slot)))?;
@@ -45,9 +41,9 @@ impl Aggregate {
         self.kernel.update(&Batch::new(slots.len(), columns), Groups::Each(slots), None)
     }
 
-    pub fn merge(&mut self, mut request: Reader) -> Result<()> {
-        let slot = self.slot(&mut request)?;
-        let mut partial = Reader(request.bytes()?);
+    pub fn merge(&mut self, slot: usize, stored: &[u8]) -> Result<()> {
+        self.kernel.resize(slot + 1)?;
+        let mut partial = Reader::new(stored, &None);
         let version = partial.byte()?;
         if version != STATE_VERSION {
             return Err(Error::new(format_args!(
@@ -59,30 +55,28 @@ impl Aggregate {
         self.kernel.merge(&self.state, Groups::One(slot))
     }
 
-    /// Replies with a slot's partial state, as bytes, and gives the slot a fresh one.
-    pub fn take_state(&mut self, mut request: Reader, reply: &mut Writer) -> Result<()> {
-        let slot = self.slot(&mut request)?;
+    /// A slot's state as bytes. The slot gets a fresh one.
+    pub fn store(&mut self, slot: usize) -> Result<Vec<u8>> {
+        self.kernel.resize(slot + 1)?;
         self.kernel.state(slot..slot + 1, &mut self.state)?;
-        reply.count(0);
-        reply.raw([STATE_VERSION]);
-        reply.value(&self.state, 0);
-        reply.set_count(0, reply.0.len() - 4);
-        self.kernel.reset(slot)
+        let mut stored = Writer::new(vec![STATE_VERSION], None);
+        stored.value(&self.state, 0);
+        self.kernel.reset(slot).map(|()| stored.out)
     }
 
-    pub fn finish(&mut self, mut request: Reader, reply: &mut Writer) -> Result<()> {
-        let slot = self.slot(&mut request)?;
+    /// Returns a column of the one result.
+    pub fn finish(&mut self, slot: usize) -> Result<&Column> {
+        self.kernel.resize(slot + 1)?;
         self.kernel.finish(slot..slot + 1, &mut self.result)?;
-        reply.value(&self.result, 0);
-        Ok(())
+        Ok(&self.result)
     }
 
-    pub fn reset(&mut self, mut request: Reader) -> Result<()> {
-        let slot = self.slot(&mut request)?;
+    pub fn reset(&mut self, slot: usize) -> Result<()> {
+        self.kernel.resize(slot + 1)?;
         self.kernel.reset(slot)
     }
 
-    pub fn size(&mut self) -> u64 {
-        self.kernel.size() as u64
+    pub fn size(&mut self) -> usize {
+        self.kernel.size()
     }
 }

@@ -1,30 +1,41 @@
-//! A call as `Call.java` describes it.
+//! A call as `CallSpec.java` describes it.
 
-use udfkit_core::{Argument, Bound, Column, Context, Registry, Result};
+use std::path::PathBuf;
 
-use crate::wire::Reader;
+use udfkit_core::{Argument, Bound, Column, Context, Registry, Result, Zone};
 
-pub struct Call {
+use crate::wire::{JavaType, Reader};
+
+pub struct CallSpec {
     name: String,
     distinct: bool,
     pub arguments: Vec<Argument>,
-    pub context: Context,
+    /// For each leaf of the arguments' types, whether Java holds it as an instant.
+    pub instants: Vec<bool>,
+    context: Context,
+    /// The session's zone, if the host has instants. Timestamps cross with their offset in it.
+    pub zone: Option<Zone>,
 }
 
-impl Call {
+impl CallSpec {
     /// Reads a call, and adopts the log level that comes with it.
-    pub fn read(request: &mut Reader) -> Result<Self> {
-        let level = log::LevelFilter::iter().nth(request.byte()?.into());
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        let mut call = Reader::new(bytes, &None);
+        let level = log::LevelFilter::iter().nth(call.byte()?.into());
         log::set_max_level(level.unwrap_or(log::LevelFilter::Trace));
-        Ok(Self {
-            name: request.string()?,
-            distinct: request.flag()?,
-            arguments: request.list(read_argument)?,
-            context: Context {
-                config: request.list(|setting| Ok((setting.string()?, setting.string()?)))?,
-                ..Context::default()
-            },
-        })
+        let (name, distinct, has_instants) = (call.string()?, call.flag()?, call.flag()?);
+        let context = Context {
+            config: call.list(|setting| Ok((setting.string()?, setting.string()?)))?,
+            files: call.list(|file| file.string().map(PathBuf::from))?,
+            ..Context::default()
+        };
+        let zone = has_instants.then(|| context.zone()).transpose()?;
+        let mut call = Reader::new(call.rest, &zone);
+        let mut instants = Vec::new();
+        let mut arguments: Vec<_> = call.list(|call| read_argument(call, &mut instants))?;
+        let texts: Vec<String> = call.list(Reader::string)?;
+        arguments.iter_mut().zip(texts).for_each(|(argument, text)| argument.text = text);
+        Ok(Self { name, distinct, arguments, instants, context, zone })
     }
 
     pub fn bind(&self, registry: &Registry) -> Result<Bound> {
@@ -33,12 +44,13 @@ impl Call {
     }
 }
 
-fn read_argument(request: &mut Reader) -> Result<Argument> {
-    let ty = request.sql_type()?;
-    if !request.flag()? {
-        return Ok(Argument::column(ty));
+fn read_argument(call: &mut Reader, all_instants: &mut Vec<bool>) -> Result<Argument> {
+    let JavaType { sql, instants } = call.java_type()?;
+    all_instants.extend(instants);
+    if !call.flag()? {
+        return Ok(Argument::column(sql));
     }
-    let mut value = Column::new(&ty);
-    request.value(&mut value)?;
+    let mut value = Column::new(&sql);
+    call.value(&mut value)?;
     Ok(Argument::constant(value))
 }

@@ -27,7 +27,7 @@ impl Inputs {
     #[inline(always)]
     pub fn row<'a>(&'a mut self, mut request: Reader<'a>) -> Result<&'a [Column]> {
         for &index in &self.sent {
-            let (column, mut rest) = (&mut self.columns[index], Reader(request.0));
+            let (column, mut rest) = (&mut self.columns[index], request);
             let is_set = rest.flag()?
                 && match column.sql_type() {
                     SqlType::BigInt | SqlType::Double => {
@@ -39,7 +39,7 @@ impl Inputs {
                         true
                     }
                     SqlType::String => {
-                        let with_room = rest.0.get(size_of::<u32>()..).unwrap_or_default();
+                        let with_room = rest.rest.get(size_of::<u32>()..).unwrap_or_default();
                         // SAFETY: the column is lent out for no longer than the request's borrow,
                         // and both methods replace its rows before they lend it again.
                         unsafe { column.borrow_utf8(with_room, rest.bytes()?.len()) }
@@ -58,7 +58,7 @@ impl Inputs {
         mut read_prefix: impl FnMut(&mut Reader) -> Result<()>,
     ) -> Result<&[Column]> {
         self.columns.iter_mut().for_each(Column::clear);
-        while !request.0.is_empty() {
+        while !request.rest.is_empty() {
             read_prefix(&mut request)?;
             for &index in &self.sent {
                 request.value(&mut self.columns[index])?;

@@ -8,12 +8,13 @@
 
 mod aggregate;
 mod call;
+mod describe;
 #[allow(unsafe_code)]
 mod inputs;
 #[allow(unsafe_code)]
 mod jni;
+mod kernel;
 mod scalar;
-mod site;
 mod table;
 #[cfg(test)]
 mod tests;

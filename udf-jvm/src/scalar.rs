@@ -1,9 +1,9 @@
 //! A scalar function, a row at a time.
 
-use udfkit_core::{Argument, Batch, Bound, Column, Deferred, Result, ScalarKernel};
+use udfkit_core::{Argument, Batch, Bound, Column, Deferred, Result, ScalarKernel, Zone};
 
 use crate::inputs::Inputs;
-use crate::site::Host;
+use crate::kernel::Callbacks;
 use crate::wire::Reader;
 
 pub struct Scalar {
@@ -26,8 +26,8 @@ impl Scalar {
 
     /// Returns a column of the one result.
     #[inline(always)]
-    pub fn evaluate(&mut self, row: Reader, host: &impl Host) -> Result<&Column> {
-        let lazy = LazyArguments(host);
+    pub fn evaluate(&mut self, row: Reader, java: &impl Callbacks) -> Result<&Column> {
+        let lazy = LazyArguments { java, zone: row.zone };
         let deferred = self.lazily.then_some(&lazy as &dyn Deferred);
         let batch = Batch { rows: 1, columns: self.inputs.row(row)?, deferred };
         self.kernel.evaluate(&batch, &mut self.result, None)?;
@@ -35,11 +35,14 @@ impl Scalar {
     }
 }
 
-struct LazyArguments<'a, H>(&'a H);
+struct LazyArguments<'a, J> {
+    java: &'a J,
+    zone: &'a Option<Zone>,
+}
 
-impl<H: Host> Deferred for LazyArguments<'_, H> {
+impl<J: Callbacks> Deferred for LazyArguments<'_, J> {
     fn evaluate(&self, argument: usize, _: usize, out: &mut Column) -> Result<()> {
         out.clear();
-        Reader(&self.0.fetch(argument)?).value(out)
+        Reader::new(&self.java.fetch(argument)?, self.zone).value(out)
     }
 }

@@ -3,7 +3,7 @@
 use udfkit_core::{Argument, Batch, Bound, Result, TableKernel, TableOutput};
 
 use crate::inputs::Inputs;
-use crate::site::Host;
+use crate::kernel::Callbacks;
 use crate::wire::{Reader, Writer};
 
 /// Past this, rows go to the host at once, and do not wait for the reply.
@@ -19,9 +19,14 @@ impl Table {
         Ok(Self { kernel: bound.table()?, inputs: Inputs::new(arguments, &[]) })
     }
 
-    pub fn process(&mut self, row: Reader, reply: &mut Writer, host: &impl Host) -> Result<()> {
+    pub fn process(
+        &mut self,
+        row: Reader,
+        reply: &mut Writer,
+        java: &impl Callbacks,
+    ) -> Result<()> {
         let batch = Batch::new(1, self.inputs.row(row)?);
-        self.kernel.process(&batch, &mut |output| stream_rows(output, reply, host))?;
+        self.kernel.process(&batch, &mut |output| stream_rows(output, reply, java))?;
         reply.flag(false);
         Ok(())
     }
@@ -39,20 +44,20 @@ impl Table {
         Ok(())
     }
 
-    pub fn end_input(&mut self, reply: &mut Writer, host: &impl Host) -> Result<()> {
-        self.kernel.close(&mut |output| stream_rows(output, reply, host))?;
+    pub fn end_input(&mut self, reply: &mut Writer, java: &impl Callbacks) -> Result<()> {
+        self.kernel.close(&mut |output| stream_rows(output, reply, java))?;
         reply.flag(false);
         Ok(())
     }
 }
 
 /// A false flag comes after the last row of each reply.
-fn stream_rows(output: &TableOutput, reply: &mut Writer, host: &impl Host) -> Result<bool> {
+fn stream_rows(output: &TableOutput, reply: &mut Writer, java: &impl Callbacks) -> Result<bool> {
     write_rows(output, reply, |reply| {
-        if reply.0.len() > REPLY_BYTES {
+        if reply.out.len() > REPLY_BYTES {
             reply.flag(false);
-            host.emit(&reply.0)?;
-            reply.0.clear();
+            java.emit(&reply.out)?;
+            reply.out.clear();
         }
         Ok(())
     })

@@ -8,42 +8,26 @@
 //! | decimal | the unscaled `i128`, and its scale as a `u8` |
 //! | string, binary | a `u32` length, and the bytes |
 //! | date | `i32` days since 1970 |
-//! | timestamp | `i64` seconds since 1970 on the wall clock, and `u32` nanoseconds |
+//! | timestamp, to Rust | `i64` seconds since 1970, `u32` nanoseconds, and a `u32` that is 1 for an instant and 0 for wall-clock time |
+//! | timestamp, to Java | `i64` seconds on the wall clock, `u32` nanoseconds, and the `i32` seconds by which that is ahead of UTC |
 //! | array, map | a `u32` count, and the values; a map's keys and values alternate |
 //! | struct | each field's value |
 //! | uniontype | a `u8` tag, and the value |
 
 mod read;
+mod types;
 mod write;
 
-pub use self::read::Reader;
-pub use self::write::{InPlace, Output, Writer};
+use udfkit_core::Error;
 
-/// The version of the requests, the replies and this encoding. `Library.java` has the same number.
-pub const PROTOCOL: i32 = 1;
+pub use self::read::Reader;
+pub use self::types::JavaType;
+pub use self::write::{InPlace, Output, Writer};
 
 /// The most that a Java buffer holds.
 const MAX_BYTES: usize = i32::MAX as usize - 8;
 
-/// The types in the order of their codes, which is that of `SqlType.Kind` in Java.
-const KINDS: [&str; 19] = [
-    "void",
-    "boolean",
-    "tinyint",
-    "smallint",
-    "int",
-    "bigint",
-    "float",
-    "double",
-    "decimal",
-    "string",
-    "char",
-    "varchar",
-    "binary",
-    "date",
-    "timestamp",
-    "array",
-    "map",
-    "struct",
-    "uniontype",
-];
+#[cold]
+pub fn too_large() -> Error {
+    Error::new("a value of more than 2 GiB cannot be passed to Java")
+}

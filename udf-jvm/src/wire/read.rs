@@ -1,21 +1,27 @@
 //! Decodes what Java wrote.
 
+use udfkit_core::chrono::{DateTime, Offset, TimeZone};
 use udfkit_core::text::lossy;
-use udfkit_core::{Column, Days, Decimal, Error, Moment, Result, SqlType};
+use udfkit_core::{Column, Days, Decimal, Error, Moment, Result, SqlType, Zone};
 
-use super::KINDS;
-
-/// How deep types may nest.
-const MAX_DEPTH: usize = 100;
-
-/// What is left of a request or a partial state.
-pub struct Reader<'a>(pub &'a [u8]);
+/// Bytes from Java, of which `rest` are still to be read.
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    pub rest: &'a [u8],
+    /// The zone whose wall clock an instant is read into.
+    pub zone: &'a Option<Zone>,
+}
 
 impl<'a> Reader<'a> {
     #[inline(always)]
+    pub fn new(bytes: &'a [u8], zone: &'a Option<Zone>) -> Self {
+        Self { rest: bytes, zone }
+    }
+
+    #[inline(always)]
     pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
-        let (head, rest) = self.0.split_first_chunk().ok_or_else(malformed)?;
-        self.0 = rest;
+        let (head, rest) = self.rest.split_first_chunk().ok_or_else(malformed)?;
+        self.rest = rest;
         Ok(*head)
     }
 
@@ -37,7 +43,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn bytes(&mut self) -> Result<&'a [u8]> {
         let length = self.count()?;
-        self.0.split_off(..length).ok_or_else(malformed)
+        self.rest.split_off(..length).ok_or_else(malformed)
     }
 
     pub fn string(&mut self) -> Result<String> {
@@ -50,31 +56,6 @@ impl<'a> Reader<'a> {
         mut item: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<C> {
         (0..self.count()?).map(|_| item(self)).collect()
-    }
-
-    /// A kind's code, a size and a scale, and a list of children with their names.
-    pub fn sql_type(&mut self) -> Result<SqlType> {
-        self.nested_type(0)
-    }
-
-    fn nested_type(&mut self, depth: usize) -> Result<SqlType> {
-        if depth > MAX_DEPTH {
-            return Err(Error::new(format_args!("a type nests more than {MAX_DEPTH} deep")));
-        }
-        let kind = *KINDS.get(usize::from(self.byte()?)).ok_or_else(malformed)?;
-        let (size, scale) = (self.count()?, self.count()?);
-        let children: Vec<_> =
-            self.list(|child| Ok((child.string()?, child.nested_type(depth + 1)?)))?;
-        Ok(match (kind, &children[..]) {
-            ("decimal", []) => SqlType::decimal(size.try_into()?, scale.try_into()?)?,
-            ("char", []) => SqlType::Char(size.try_into()?),
-            ("varchar", []) => SqlType::Varchar(size.try_into()?),
-            ("array", [(_, element)]) => SqlType::array(element.clone()),
-            ("map", [(_, key), (_, value)]) => SqlType::map(key.clone(), value.clone()),
-            ("struct", _) => SqlType::Struct(children),
-            ("uniontype", _) => SqlType::Union(children.into_iter().map(|(_, ty)| ty).collect()),
-            _ => kind.parse()?,
-        })
     }
 
     /// Appends the next value to a column of its type.
@@ -107,13 +88,7 @@ impl<'a> Reader<'a> {
                 column.push(&*lossy(self.bytes()?))
             }
             SqlType::Binary => column.push(self.bytes()?),
-            SqlType::Timestamp => {
-                let moment = Moment::new(
-                    i64::from_le_bytes(self.array()?),
-                    u32::from_le_bytes(self.array()?),
-                );
-                column.push(moment.ok_or("a timestamp is outside the years 0 to 9999")?)
-            }
+            SqlType::Timestamp => column.push(self.moment()?),
             SqlType::Array(_) | SqlType::Map(..) => {
                 let count = self.count()?;
                 column.push_nested(|children| (0..count).try_for_each(|_| self.row(children)))
@@ -122,6 +97,18 @@ impl<'a> Reader<'a> {
             SqlType::Union(_) => column.push_nested(|children| self.union(children)),
             _ => Err(malformed()),
         }
+    }
+
+    fn moment(&mut self) -> Result<Moment> {
+        let (mut seconds, nanos) =
+            (i64::from_le_bytes(self.array()?), u32::from_le_bytes(self.array()?));
+        if let (1, Some(zone), Some(utc)) =
+            (self.count()?, self.zone, DateTime::from_timestamp(seconds, 0))
+        {
+            seconds +=
+                i64::from(zone.offset_from_utc_datetime(&utc.naive_utc()).fix().local_minus_utc());
+        }
+        Ok(Moment::new(seconds, nanos).ok_or("a timestamp is outside the years 0 to 9999")?)
     }
 
     #[inline(always)]

@@ -1,8 +1,10 @@
 //! Encodes what Java will read.
 
-use udfkit_core::{Column, Moment, Result, SqlType};
+use serde_json::Value as Json;
+use udfkit_core::chrono::{DateTime, Offset, TimeZone};
+use udfkit_core::{Column, Moment, Result, SqlType, Zone};
 
-use super::{KINDS, MAX_BYTES};
+use super::{MAX_BYTES, too_large};
 
 /// Where a [`Writer`] puts its bytes.
 pub trait Output {
@@ -44,20 +46,24 @@ fn copy_overlapping<const SIZE: usize, const MOVES: usize>(bytes: &[u8], place: 
     }
 }
 
-/// A reply or a partial state in the making.
+/// A reply in the making.
 #[derive(Default)]
-pub struct Writer<O = Vec<u8>>(pub O);
+pub struct Writer<O = Vec<u8>> {
+    pub out: O,
+    /// The zone of the timestamps' wall clock, if Java may read them as instants.
+    pub zone: Option<Zone>,
+}
 
 impl Writer {
     /// Replaces the count that was written at `place`.
     pub fn set_count(&mut self, place: usize, count: usize) {
-        self.0[place..][..4].copy_from_slice(&(count as u32).to_le_bytes());
+        self.out[place..][..4].copy_from_slice(&(count as u32).to_le_bytes());
     }
 
     #[inline]
     pub fn check_size(&self) -> Result<()> {
-        if self.0.len() > MAX_BYTES {
-            return Err("a value of more than 2 GiB cannot be passed to Java".into());
+        if self.out.len() > MAX_BYTES {
+            return Err(too_large());
         }
         Ok(())
     }
@@ -65,8 +71,13 @@ impl Writer {
 
 impl<O: Output> Writer<O> {
     #[inline(always)]
+    pub fn new(out: O, zone: Option<Zone>) -> Self {
+        Self { out, zone }
+    }
+
+    #[inline(always)]
     pub fn raw<const N: usize>(&mut self, bytes: [u8; N]) {
-        self.0.put(&bytes);
+        self.out.put(&bytes);
     }
 
     #[inline(always)]
@@ -82,30 +93,35 @@ impl<O: Output> Writer<O> {
     #[inline(always)]
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.count(bytes.len());
-        self.0.put(bytes);
+        self.out.put(bytes);
     }
 
-    pub fn sql_type(&mut self, ty: &SqlType) {
-        let (size, scale, children): (usize, usize, Vec<(&str, &SqlType)>) = match ty {
-            &SqlType::Decimal(precision, scale) => (precision.into(), scale.into(), vec![]),
-            &SqlType::Char(length) => (length.into(), 0, vec![]),
-            &SqlType::Varchar(length) => (length.into(), 0, vec![]),
-            SqlType::Array(element) => (0, 0, vec![("", element)]),
-            SqlType::Map(key, value) => (0, 0, vec![("", key), ("", value)]),
-            SqlType::Struct(fields) => {
-                (0, 0, fields.iter().map(|(name, ty)| (&**name, ty)).collect())
+    /// A serde form, for `Tree.java`. Each node starts with the character that starts it in JSON.
+    pub fn tree(&mut self, tree: &Json) {
+        match tree {
+            Json::Null => self.raw(*b"n"),
+            Json::Bool(flag) => self.raw(if *flag { *b"t" } else { *b"f" }),
+            Json::Number(number) => {
+                self.raw(*b"0");
+                self.bytes(number.to_string().as_bytes());
             }
-            SqlType::Union(choices) => (0, 0, choices.iter().map(|ty| ("", ty)).collect()),
-            _ => (0, 0, vec![]),
-        };
-        let spelling = ty.to_string();
-        let kind = spelling.split(['(', '<']).next();
-        let code = KINDS.iter().position(|&name| Some(name) == kind).expect("each type has a code");
-        self.raw([code as u8]);
-        [size, scale, children.len()].into_iter().for_each(|number| self.count(number));
-        for (name, child) in children {
-            self.bytes(name.as_bytes());
-            self.sql_type(child);
+            Json::String(text) => {
+                self.raw(*b"\"");
+                self.bytes(text.as_bytes());
+            }
+            Json::Array(items) => {
+                self.raw(*b"[");
+                self.count(items.len());
+                items.iter().for_each(|item| self.tree(item));
+            }
+            Json::Object(fields) => {
+                self.raw(*b"{");
+                self.count(fields.len());
+                for (name, field) in fields {
+                    self.bytes(name.as_bytes());
+                    self.tree(field);
+                }
+            }
         }
     }
 
@@ -143,6 +159,21 @@ impl<O: Output> Writer<O> {
                 let moment: Moment = column.read(row).expect("the row is not NULL");
                 self.raw(moment.seconds().to_le_bytes());
                 self.raw(moment.nanos().to_le_bytes());
+                let wall =
+                    DateTime::from_timestamp(moment.seconds(), 0).unwrap_or_default().naive_utc();
+                let offset = self.zone.map_or(0, |zone| {
+                    let before = || {
+                        zone.offset_from_utc_datetime(
+                            &(wall - std::time::Duration::from_secs(86_400)),
+                        )
+                    };
+                    zone.offset_from_local_datetime(&wall)
+                        .earliest()
+                        .unwrap_or_else(before)
+                        .fix()
+                        .local_minus_utc()
+                });
+                self.raw(offset.to_le_bytes());
             }
             SqlType::Array(_) | SqlType::Map(..) => {
                 let items = column.item_range(row);

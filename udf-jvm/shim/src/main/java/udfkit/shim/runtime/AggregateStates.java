@@ -7,24 +7,32 @@ import java.util.ArrayList;
 import java.util.Arrays;
 
 /**
- * An aggregate's native states. Rows gather in the wire and cross a batch at a time. Hosts never
- * say that they are done with a group, so its slot is reused once its partial state has been taken
- * or it is garbage.
+ * An aggregate's native states, each in a numbered slot. Rows gather in the wire and cross a batch at
+ * a time.
+ *
+ * <p>Hosts never say that they are done with a state, and a window may update one after asking for its
+ * result. So only the last few finished states keep their slots. Older ones move to the Java heap as
+ * bytes, where the collector can see what they cost, and come back if they are used again.
  */
 public final class AggregateStates {
   private static final int BATCH_ROWS = 1024;
   private static final int BATCH_BYTES = 1 << 16;
+  /** More than one, so that a host which takes turns between states does not move them at each turn. */
+  private static final int FINISHED_KEPT = 4;
 
   /** One group's state: in a native slot, or stored as bytes, or neither while it is fresh. */
   public static final class State {
     private AggregateStates owner;
     private int slot;
     private byte[] stored;
+    /** Why the state could not be stored as it lost its slot. That matters only if it is used again. */
+    private FunctionException lost;
 
-    /** The partial state, which stays usable. It is empty if nothing ever touched the state. */
+    /** The state as bytes; it stays usable. There are none if nothing ever touched the state. */
     public byte[] partial() {
+      requireWhole();
       if (owner != null) {
-        stored = owner.ask(Kernel.TAKE_STATE, slot).getBytes();
+        stored = owner.flush().store(slot);
         owner.vacate(slot);
         owner = null;
       }
@@ -33,8 +41,9 @@ public final class AggregateStates {
 
     public void reset() {
       stored = null;
+      lost = null;
       if (owner != null) {
-        owner.ask(Kernel.RESET, slot);
+        owner.flush().reset(slot);
       }
     }
 
@@ -42,8 +51,15 @@ public final class AggregateStates {
     public int size() {
       return owner != null ? owner.meanSize() : stored != null ? stored.length : 0;
     }
+
+    private void requireWhole() {
+      if (lost != null) {
+        throw lost;
+      }
+    }
   }
 
+  /** Tells when a state that has a slot has become garbage. */
   private static final class Lease extends PhantomReference<State> {
     final int slot;
 
@@ -57,6 +73,8 @@ public final class AggregateStates {
   private Kernel kernel;
   private final ArrayList<Lease> leases = new ArrayList<>();
   private final ReferenceQueue<State> abandoned = new ReferenceQueue<>();
+  /** The states that were last finished, the latest last. */
+  private final ArrayList<State> finished = new ArrayList<>();
   private int[] vacant = new int[16];
   private int vacancies;
   private int batchRows;
@@ -68,13 +86,14 @@ public final class AggregateStates {
   /** Starts a row: the caller writes its arguments to the returned wire. */
   public Wire update(State state) {
     AggregateStates owner = place(state);
-    if (owner.batchRows == 0) {
-      owner.kernel.wire.rewind();
-    } else if (owner.batchRows == BATCH_ROWS || owner.kernel.wire.position() > BATCH_BYTES) {
+    Wire wire = owner.kernel.wire;
+    if (owner.batchRows == BATCH_ROWS || wire.position() > BATCH_BYTES) {
       owner.flush();
     }
-    owner.batchRows++;
-    return owner.kernel.wire.putInt(state.slot);
+    if (owner.batchRows++ == 0) {
+      wire.rewind();
+    }
+    return wire.putInt(state.slot);
   }
 
   public void merge(State state, byte[] partial) {
@@ -85,13 +104,16 @@ public final class AggregateStates {
       // Spark deserialises a state by merging it into a fresh one, often just to take it again.
       state.stored = partial;
     } else {
-      place(state).mergeInto(state.slot, partial);
+      place(state).flush().merge(state.slot, partial);
     }
   }
 
-  /** Returns a wire that holds the result. */
+  /** Returns a wire that holds the result. The state stays usable. */
   public Wire finish(State state) {
-    return place(state).ask(Kernel.FINISH, state.slot);
+    AggregateStates owner = place(state);
+    owner.flush();
+    owner.noteFinished(state);
+    return owner.kernel.finish(state.slot);
   }
 
   public void close() {
@@ -100,7 +122,29 @@ public final class AggregateStates {
     }
   }
 
-  /** Gives a state a slot unless it has one: Spark passes states between a call's evaluators. */
+  private void noteFinished(State state) {
+    finished.remove(state);
+    finished.add(state);
+    if (finished.size() > FINISHED_KEPT) {
+      moveToHeap(finished.remove(0));
+    }
+  }
+
+  private void moveToHeap(State state) {
+    if (state.owner != this) {
+      return;
+    }
+    try {
+      state.partial();
+    } catch (FunctionException failure) {
+      state.lost = failure;
+      kernel.reset(state.slot);
+      vacate(state.slot);
+      state.owner = null;
+    }
+  }
+
+  /** Gives a state a slot unless it has one, and returns its owner: Spark passes states between evaluators. */
   private AggregateStates place(State state) {
     if (state.owner == null) {
       lease(state);
@@ -109,11 +153,12 @@ public final class AggregateStates {
   }
 
   private void lease(State state) {
+    state.requireWhole();
     if (kernel == null) {
       kernel = call.open(false);
     }
     for (Reference<? extends State> dead; (dead = abandoned.poll()) != null; ) {
-      ask(Kernel.RESET, ((Lease) dead).slot);
+      flush().reset(((Lease) dead).slot);
       vacate(((Lease) dead).slot);
     }
     if (vacancies == 0) {
@@ -125,7 +170,7 @@ public final class AggregateStates {
     leases.set(state.slot, new Lease(state, abandoned));
     state.owner = this;
     if (state.stored != null) {
-      mergeInto(state.slot, state.stored);
+      flush().merge(state.slot, state.stored);
       state.stored = null;
     }
   }
@@ -138,27 +183,16 @@ public final class AggregateStates {
     vacant[vacancies++] = slot;
   }
 
-  private void mergeInto(int slot, byte[] partial) {
-    flush().putInt(slot).putBytes(partial);
-    kernel.send(Kernel.MERGE);
-  }
-
-  private Wire ask(int request, int slot) {
-    flush().putInt(slot);
-    return kernel.send(request);
-  }
-
-  /** Sends the gathered rows, and returns the empty wire. */
-  private Wire flush() {
+  /** Sends the gathered rows, and returns the kernel. */
+  private Kernel flush() {
     if (batchRows > 0) {
       batchRows = 0;
-      kernel.send(Kernel.UPDATE);
+      kernel.update();
     }
-    return kernel.wire.rewind();
+    return kernel;
   }
 
   private int meanSize() {
-    flush();
-    return (int) Math.min(Integer.MAX_VALUE / 2, kernel.send(Kernel.SIZE).getLong() / (leases.size() - vacancies));
+    return (int) Math.min(Integer.MAX_VALUE / 2, flush().size() / (leases.size() - vacancies));
   }
 }

@@ -2,6 +2,7 @@ package udfkit.shim.runtime;
 
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
 /** A call as the query has it: all that Rust needs to bind it again in any JVM. */
@@ -21,22 +22,21 @@ public final class CallSpec implements Serializable {
     this.distinct = distinct;
   }
 
+  /** The same call, with another host's settings, zone and query start. */
+  public CallSpec with(Host other) {
+    return new CallSpec(name, other, arguments, distinct);
+  }
+
   /** Binds without running any of the function but its planning hooks. */
   public Plan plan(String... argumentTexts) {
     Versions.requireOne();
-    try (Kernel kernel = new Kernel()) {
-      write(kernel.wire).putInt(argumentTexts.length);
-      Arrays.stream(argumentTexts).forEach(kernel.wire::putString);
-      return new Plan(kernel.send(Kernel.PLAN));
-    }
+    return new Plan(Wire.of(Kernel.plan(encode(Collections.emptyList(), argumentTexts))));
   }
 
   /** Makes a kernel. With `lazily`, rows leave out their lazy arguments. */
   public Kernel open(boolean lazily) {
-    Kernel kernel = new Kernel();
+    Kernel kernel = new Kernel(toBytes(), lazily);
     host.afterTask(kernel::close);
-    writeWithFiles(kernel.wire).putBoolean(lazily);
-    kernel.send(Kernel.OPEN).rewind();
     return kernel;
   }
 
@@ -45,24 +45,22 @@ public final class CallSpec implements Serializable {
     return kernel != null && (kernel.isOwned() || kernel.isOpen() && !host.sharesFunctions());
   }
 
-  /** The call with its settings and files, as `jni::bind` in Rust reads it. */
+  /** The call with its settings and files, as `call.rs` reads it. */
   public byte[] toBytes() {
-    return writeWithFiles(new Wire()).written();
-  }
-
-  private Wire writeWithFiles(Wire wire) {
     List<String> files = host.files();
     // Later files win.
     files.add(0, Library.resources().toString());
-    write(wire).putInt(files.size());
-    files.forEach(wire::putString);
-    return wire;
+    return encode(files);
   }
 
-  private Wire write(Wire wire) {
-    wire.putByte(Kernel.logLevel()).putString(name).putBoolean(distinct).putRaw(arguments);
+  private byte[] encode(List<String> files, String... argumentTexts) {
+    Wire wire = new Wire().putByte(Logs.level()).putString(name).putBoolean(distinct).putBoolean(host.hasInstants());
     host.writeSettings(wire);
-    return wire;
+    wire.putInt(files.size());
+    files.forEach(wire::putString);
+    wire.putRaw(arguments).putInt(argumentTexts.length);
+    Arrays.stream(argumentTexts).forEach(wire::putString);
+    return wire.written();
   }
 
   @Override

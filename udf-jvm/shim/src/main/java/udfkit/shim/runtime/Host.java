@@ -12,8 +12,9 @@ import java.util.Map;
 public abstract class Host implements Serializable {
   private static final long serialVersionUID = 1;
   public static final String ZONE = "hive.local.time.zone";
+  public static final String QUERY_START = "udfkit.query.start";
 
-  private final long queryStart = System.currentTimeMillis();
+  private final long made = System.currentTimeMillis();
 
   public static boolean hasClass(String name) {
     try {
@@ -29,6 +30,16 @@ public abstract class Host implements Serializable {
 
   public abstract ZoneId zone();
 
+  /** Whether any of the host's timestamps are instants. If not, every result is wall-clock time. */
+  public boolean hasInstants() {
+    return false;
+  }
+
+  /** When the query started, in milliseconds since 1970. By default, when this host was made. */
+  public long queryStart() {
+    return made;
+  }
+
   /** The files and folders where ADD FILE puts things, in a list that the caller may change. */
   public abstract List<String> files();
 
@@ -42,11 +53,11 @@ public abstract class Host implements Serializable {
 
   public abstract Timestamp timestamp(LocalDateTime wallClock);
 
-  public final void writeSettings(Wire wire) {
+  final void writeSettings(Wire wire) {
     Map<String, String> settings = settings();
     ZoneId zone = zone().normalized();
     settings.put(ZONE, zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
-    settings.put("udfkit.query.start", Long.toString(queryStart));
+    settings.put(QUERY_START, Long.toString(queryStart()));
     wire.putInt(settings.size());
     settings.forEach((key, value) -> wire.putString(key).putString(value));
   }

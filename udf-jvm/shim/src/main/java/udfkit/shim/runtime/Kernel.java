@@ -1,34 +1,12 @@
 package udfkit.shim.runtime;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.nio.ByteBuffer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * One call kernel's native half, and all that JNI sees. A request is written to {@link #wire}, and
- * the reply replaces it there. One thread uses a kernel at a time.
- *
- * <p>Every failure is an IllegalStateException. Hive 2's vectoriser would turn a HiveException into
- * NULL, and Spark's driver could not read a class of our own from an executor.
+ * One call's function in Rust, for one thread at a time. A row of arguments is written to
+ * {@link #wire}, and the reply replaces it there. A failure is a {@link FunctionException}.
  */
 public final class Kernel implements AutoCloseable {
-  // The requests, which `site.rs` describes.
-  static final int EVALUATE = 0;
-  static final int PROCESS = 1;
-  static final int END_INPUT = 2;
-  static final int UPDATE = 3;
-  static final int MERGE = 4;
-  static final int TAKE_STATE = 5;
-  static final int FINISH = 6;
-  static final int RESET = 7;
-  static final int SIZE = 8;
-  static final int FUNCTIONS = 9;
-  static final int PLAN = 10;
-  static final int OPEN = 11;
-  private static final int REPEAT_REPLY = 12;
-
   /** Evaluates a lazy argument. */
   public interface LazyArguments {
     void write(int argument, Wire wire) throws Exception;
@@ -43,22 +21,25 @@ public final class Kernel implements AutoCloseable {
   public LazyArguments lazyArguments;
   public RowSink rowSink;
 
-  private final long handle = create();
-  private final Reaper reaper = new Reaper(this, destroyer(handle));
+  private final long handle;
+  private final Reaper reaper;
   /** Callbacks have their own buffer, as Rust holds the address of the main one meanwhile. */
   private Wire callbackWire;
   /** The last thread to use the kernel; null once it is closed. */
   private Thread owner = Thread.currentThread();
 
-  Kernel() {}
-
-  private static Runnable destroyer(long handle) {
-    return () -> destroy(handle);
+  Kernel(byte[] call, boolean lazily) {
+    long opened = open(call, lazily);
+    handle = opened;
+    reaper = new Reaper(this, () -> destroy(opened));
   }
 
-  /** Calls a scalar function on the row in the wire, and returns the wire at its result. */
+  /**
+   * Calls a scalar function on the row in the wire, and returns the wire at its result. A table
+   * function's result is an array of its rows.
+   */
   public Wire evaluate() {
-    return send(EVALUATE);
+    return reply(evaluate(claim(), wire.address(), wire.capacity()));
   }
 
   /**
@@ -66,38 +47,57 @@ public final class Kernel implements AutoCloseable {
    * are in the returned wire, each after a true flag, and then comes a false one.
    */
   public Wire process() {
-    return send(PROCESS);
+    return reply(process(claim(), wire.address(), wire.capacity()));
   }
 
   /** Tells a table function that its input has ended. Its rows come as from {@link #process}. */
   public Wire endInput() {
-    return send(END_INPUT);
+    return reply(endInput(claim(), wire.address(), wire.capacity()));
   }
 
-  /** Sends what was written, and returns the wire at the start of the reply. */
-  Wire send(int request) {
+  /** Adds the rows in the wire to an aggregate's states. Each is a slot's number and the arguments. */
+  void update() {
+    update(claim(), wire.address(), wire.position());
+  }
+
+  void merge(int slot, byte[] stored) {
+    merge(claim(), slot, stored);
+  }
+
+  /** A slot's state as bytes. The slot gets a fresh one. */
+  byte[] store(int slot) {
+    return store(claim(), slot);
+  }
+
+  /** Returns the wire at the slot's result. */
+  Wire finish(int slot) {
+    return reply(finish(claim(), slot, wire.address(), wire.capacity()));
+  }
+
+  void reset(int slot) {
+    reset(claim(), slot);
+  }
+
+  /** The bytes that all the slots' states take. */
+  long size() {
+    return size(claim());
+  }
+
+  /** Rust keeps a reply that did not fit, until the wire has grown. */
+  private Wire reply(int length) {
+    if (length > wire.capacity()) {
+      wire.rewind().reserve(length);
+      copyReply(handle, wire.address(), wire.capacity());
+    }
+    return wire.rewind();
+  }
+
+  /** Makes this thread the owner, and returns the handle. */
+  private long claim() {
     if (!isOwned()) {
       adopt();
     }
-    int length = wire.position();
-    wire.rewind();
-    int reply = run(handle, request, wire.address(), length, wire.capacity());
-    if (reply < 0 || reply > wire.capacity()) {
-      finishReply(reply);
-    }
-    return wire;
-  }
-
-  /** A reply that did not fit is asked for again. A negative length is an error's, complemented. */
-  private void finishReply(int reply) {
-    int length = reply < 0 ? ~reply : reply;
-    if (length > wire.capacity()) {
-      wire.reserve(length);
-      run(handle, REPEAT_REPLY, wire.rewind().address(), 0, wire.capacity());
-    }
-    if (reply < 0) {
-      throw new IllegalStateException(wire.getString());
-    }
+    return handle;
   }
 
   boolean isOwned() {
@@ -131,44 +131,47 @@ public final class Kernel implements AutoCloseable {
     return callbackWire.rewind();
   }
 
-  // Rust calls the next three.
-
+  /** Rust calls this for a lazy argument's value. */
   private byte[] fetch(int argument) throws Exception {
     Wire value = callbackWire();
     lazyArguments.write(argument, value);
     return value.written();
   }
 
-  private void emit(byte[] encoded) throws Exception {
-    rowSink.read(callbackWire().putRaw(encoded).rewind());
+  /** Rust calls this with some of a table function's rows. */
+  private void emit(byte[] rows) throws Exception {
+    rowSink.read(callbackWire().putRaw(rows).rewind());
   }
-
-  private static void log(int level, byte[] target, byte[] text) {
-    Logger logger = LoggerFactory.getLogger(new String(target, UTF_8).replace("::", "."));
-    String message = new String(text, UTF_8);
-    switch (level) {
-      case 1: logger.error(message); break;
-      case 2: logger.warn(message); break;
-      case 3: logger.info(message); break;
-      case 4: logger.debug(message); break;
-      default: logger.trace(message);
-    }
-  }
-
-  /** The most detailed level that the host logs for the crate, as the `log` crate numbers them. */
-  static byte logLevel() {
-    Logger logger = LoggerFactory.getLogger(Library.CRATE);
-    return (byte) (logger.isTraceEnabled() ? 5 : logger.isDebugEnabled() ? 4 : logger.isInfoEnabled() ? 3 : 2);
-  }
-
-  static native int protocol();
 
   static native long address(ByteBuffer buffer);
 
-  private static native long create();
+  static native byte[] functions();
 
-  static native void destroy(long handle);
+  static native byte[] plan(byte[] call);
 
-  /** Not static, so that the kernel stays reachable, and so unreaped, while Rust runs. */
-  private native int run(long handle, int request, long address, int length, int capacity);
+  private static native long open(byte[] call, boolean lazily);
+
+  private static native void destroy(long handle);
+
+  // These are not static, so that the kernel stays reachable, and is not reaped, while Rust runs.
+
+  private native int evaluate(long handle, long address, int capacity);
+
+  private native int process(long handle, long address, int capacity);
+
+  private native int endInput(long handle, long address, int capacity);
+
+  private native void copyReply(long handle, long address, int capacity);
+
+  private native void update(long handle, long address, int length);
+
+  private native void merge(long handle, int slot, byte[] stored);
+
+  private native byte[] store(long handle, int slot);
+
+  private native int finish(long handle, int slot, long address, int capacity);
+
+  private native void reset(long handle, int slot);
+
+  private native long size(long handle);
 }

@@ -25,8 +25,8 @@ public final class Library {
   /** The crate's folder in the JAR. */
   static final String FOLDER = PACKAGE.replace('.', '/') + "/";
 
-  /** The version of what crosses a {@link Wire}. */
-  private static final int PROTOCOL = 1;
+  /** The version of the native methods and of what crosses them. `jni/mod.rs` has the same number. */
+  private static final int PROTOCOL = 2;
 
   private static volatile boolean loaded;
   private static Path resources;
@@ -52,13 +52,17 @@ public final class Library {
           "cannot load the library of " + CRATE + ": " + failure.getMessage() + ". " + remedy(failure),
           failure);
     }
-    if (Kernel.protocol() != PROTOCOL) {
+    int protocol = link(PROTOCOL);
+    if (protocol != PROTOCOL) {
       throw new IllegalStateException(
-          "the library of " + CRATE + " speaks protocol " + Kernel.protocol() + " and its Java classes "
+          "the library of " + CRATE + " speaks protocol " + protocol + " and its Java classes "
               + PROTOCOL + ": package it with the udfkit version that the crate depends on");
     }
     loaded = true;
   }
+
+  /** Returns the library's protocol. If that is the same, it has bound all other native methods. */
+  private static native int link(int protocol);
 
   /** The JVM ties a library's path to one class loader, so each loader gets a copy of its own. */
   private static void loadCopy() throws IOException {
@@ -100,7 +104,7 @@ public final class Library {
   }
 
   /** The folder that holds the crate's resources until the JVM exits. */
-  public static synchronized Path resources() {
+  static synchronized Path resources() {
     if (resources == null) {
       try {
         resources = unpackResources();

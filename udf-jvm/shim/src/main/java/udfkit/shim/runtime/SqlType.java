@@ -2,15 +2,19 @@ package udfkit.shim.runtime;
 
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Locale;
 
 /** A SQL type. It crosses as a tree and not as text, so a field may have any name. */
 public final class SqlType implements Serializable {
   private static final long serialVersionUID = 1;
 
-  /** In the order of their codes on the wire. */
   public enum Kind {
-    VOID, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL, STRING, CHAR, VARCHAR,
-    BINARY, DATE, TIMESTAMP, ARRAY, MAP, STRUCT, UNION
+    VOID, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL, STRING, CHAR, VARCHAR, BINARY, DATE,
+    /** Wall-clock time, without a zone. */
+    TIMESTAMP,
+    /** A point in time. A function sees it as wall-clock time in the session's zone. */
+    INSTANT,
+    ARRAY, MAP, STRUCT, UNION
   }
 
   public final Kind kind;
@@ -45,14 +49,14 @@ public final class SqlType implements Serializable {
   }
 
   public void write(Wire wire) {
-    wire.putByte((byte) kind.ordinal()).putInt(size).putInt(scale).putInt(children.size());
+    wire.putString(kind.name().toLowerCase(Locale.ROOT)).putInt(size).putInt(scale).putInt(children.size());
     for (int i = 0; i < children.size(); i++) {
       child(i).write(wire.putString(names.get(i)));
     }
   }
 
   public static SqlType read(Wire wire) {
-    SqlType type = new SqlType(Kind.values()[wire.getByte()], wire.getInt(), wire.getInt());
+    SqlType type = new SqlType(Tree.constant(Kind.class, wire.getString()), wire.getInt(), wire.getInt());
     for (int left = wire.getInt(); left > 0; left--) {
       type.with(wire.getString(), read(wire));
     }

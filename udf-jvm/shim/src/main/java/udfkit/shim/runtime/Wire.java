@@ -6,14 +6,17 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 
-/** The reused direct buffer in which values cross to Rust and back. `wire.rs` gives the encoding. */
+/** The reused direct buffer in which values cross to Rust and back. `wire/mod.rs` gives the encoding. */
 public final class Wire {
   private static final int MAX_BYTES = Integer.MAX_VALUE - 8;
   /** Rust reads a string fastest with this many bytes after it. */
   private static final int ROOM = 128;
+  private static final int TIMESTAMP_BYTES = 16;
+  private static final long MICROS = 1_000_000;
 
   /** Where short strings are read to. */
   public final Arena arena = new Arena();
@@ -27,6 +30,11 @@ public final class Wire {
   public Wire() {
     Library.load();
     allocate(512);
+  }
+
+  /** A wire at the start of a reply that came as an array. */
+  static Wire of(byte[] reply) {
+    return new Wire().putRaw(reply).rewind();
   }
 
   public long address() {
@@ -171,8 +179,17 @@ public final class Wire {
     return putLong(unscaled.longValue()).putLong(unscaled.shiftRight(64).longValue()).putByte((byte) plain.scale());
   }
 
-  public Wire putTimestamp(LocalDateTime value) {
-    return putLong(value.toEpochSecond(ZoneOffset.UTC)).putInt(value.getNano());
+  public Wire putTimestamp(LocalDateTime wallClock) {
+    return putTimestamp(wallClock.toEpochSecond(ZoneOffset.UTC), wallClock.getNano(), false);
+  }
+
+  /** Seconds since 1970: in UTC for an instant, which only a host that has instants may send. */
+  public Wire putTimestamp(long seconds, int nanos, boolean isInstant) {
+    return putLong(seconds).putInt(nanos).putInt(isInstant ? 1 : 0);
+  }
+
+  public Wire putMicros(long micros, boolean isInstant) {
+    return putTimestamp(Math.floorDiv(micros, MICROS), (int) Math.floorMod(micros, MICROS) * 1000, isInstant);
   }
 
   /** A copy of all that was written. */
@@ -249,7 +266,22 @@ public final class Wire {
     return new BigDecimal(new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array()), scale);
   }
 
+  /** Reads a timestamp as wall-clock time. */
   public LocalDateTime getTimestamp() {
-    return LocalDateTime.ofEpochSecond(getLong(), getInt(), ZoneOffset.UTC);
+    int start = skip(TIMESTAMP_BYTES);
+    return LocalDateTime.ofEpochSecond(buffer.getLong(start), buffer.getInt(start + 8), ZoneOffset.UTC);
+  }
+
+  /** Reads a timestamp as an instant. */
+  public Instant getInstant() {
+    int start = skip(TIMESTAMP_BYTES);
+    return Instant.ofEpochSecond(buffer.getLong(start) - buffer.getInt(start + 12), buffer.getInt(start + 8));
+  }
+
+  /** Reads a timestamp as microseconds since 1970: in UTC for an instant, and else on the wall clock. */
+  public long getMicros(boolean asInstant) {
+    int start = skip(TIMESTAMP_BYTES);
+    long seconds = buffer.getLong(start) - (asInstant ? buffer.getInt(start + 12) : 0);
+    return seconds * MICROS + buffer.getInt(start + 8) / 1000;
   }
 }
