@@ -31,16 +31,21 @@ pub mod plugin;
 pub use udfkit_core::__private;
 // For authors of functions.
 pub use udfkit_core::{
-    Any, AnyType, Batch, Bytes, Call, Column, Days, Decimal, Element, Error, Fields, FromBytes,
-    Items, Lazy, List, ListIter, ListOf, MAX_VALUE_BYTES, Map, MapOf, Moment, Owned, Parsed,
-    Result, Ret, Rounding, SqlType, Str, StructOf, Text, UdfType, Value, Variadic, View, Zone,
-    text, udaf, udf, udtf,
+    Any, AnyType, Batch, Bytes, Call, Column, Days, Decimal, Element, Error, ErrorKind, Fields,
+    FromBytes, Items, Lazy, List, ListIter, ListOf, MAX_VALUE_BYTES, Map, MapOf, Moment, Owned,
+    Parsed, Result, Ret, Rounding, SqlType, Str, StructOf, Text, UdfType, Value, Variadic, View,
+    Zone, text, udaf, udf, udtf,
 };
 // For hosts that run them.
 pub use udfkit_core::{
-    AggregateKernel, Argument, ArrowInputs, ArrowScalar, Bound, Context, Datum, Deferred, Factory,
-    Function, FunctionInfo, Groups, Kernels, Kind, Plan, Registry, ScalarKernel, Signature, Sink,
-    TableKernel, TableOutput,
+    AggregateKernel, Argument, Bound, Context, Conversion, Deferred, Factory, Form, Function,
+    FunctionInfo, Groups, Kernels, Kind, Origin, Parameter, Plan, Registry, RowBuffer, RowSlot,
+    ScalarKernel, Shape, Signature, Sink, TIMESTAMP_EXTENSION, TableKernel, TableOutput, contain,
+    nearest,
+};
+pub use udfkit_host::{
+    ArrowAggregate, ArrowArgument, ArrowInputs, ArrowScalar, ArrowTable, CallSite, Datum, Lateral,
+    LateralRows, TableRows, TableStream, lossless_array,
 };
 // The versions that the signatures above use.
 pub use udfkit_core::{arrow_array, arrow_buffer, arrow_schema, chrono, indexmap, log};

@@ -3,7 +3,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use udfkit_core::convert::Conversion;
+use udfkit_core::Conversion;
 use udfkit_core::{Column, Context, SqlType};
 
 const ZONES: [&str; 3] = ["UTC", "America/New_York", "Pacific/Apia"];

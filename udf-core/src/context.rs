@@ -9,12 +9,11 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Result};
 
 /// A time zone: a name such as `Europe/Paris`, or an offset such as `+02:00`. It implements chrono's `TimeZone`.
-///
-/// [`Context`] has an example.
 pub type Zone = arrow_array::timezone::Tz;
 
+/// The setting that holds the start of the query, in milliseconds since 1970.
 pub(crate) const START_KEY: &str = "udfkit.query.start";
-const ZONE_KEY: &str = "hive.local.time.zone";
+pub(crate) const ZONE_KEY: &str = "hive.local.time.zone";
 
 /// A host's settings and files.
 ///
@@ -28,6 +27,7 @@ const ZONE_KEY: &str = "hive.local.time.zone";
 /// # Ok::<(), udfkit::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Context {
     /// What [`Call::config`](crate::Call::config) reads.
     pub config: BTreeMap<String, String>,

@@ -5,17 +5,17 @@ use std::fmt::Display;
 
 use arrow_array::ArrayRef;
 
-use crate::driver::Run;
-use crate::driver::states::States;
+use crate::loops::Run;
+use crate::state::States;
 use crate::{Batch, Call, Column, Error, Kind, Result, SqlType};
 
-/// A function that the author wrote, of the call that is being bound.
+/// An author's hook, such as `return_type`, which is given the call that is being bound.
 pub type Hook<T> = Option<fn(&Call) -> Result<T>>;
 
 /// An author's `evaluate_batch`.
 pub type BatchHook = fn(&mut dyn Any, &Batch<'_>, &Call) -> Result<Option<Column>>;
 
-/// Makes an aggregate's empty table of states; and its `terminate`.
+/// The function that makes an aggregate's empty table of states, and the loop of its `terminate`.
 pub type Aggregate = (fn() -> Box<dyn States>, Run);
 
 /// One annotated item. A generic `impl` has one for each of its types.
@@ -45,7 +45,7 @@ pub struct Declaration {
 inventory::collect!(Declaration);
 
 impl Declaration {
-    /// What is left when nothing is said.
+    /// The default of every field.
     pub const EMPTY: Self = Self {
         kind: Kind::Scalar,
         name: "",
@@ -100,7 +100,7 @@ inventory::collect!(TypeDoc);
     label = "wrap it in `Result<…>`"
 )]
 pub trait HookResult<T> {
-    /// With udfkit's error.
+    /// The same result, with udfkit's error type.
     fn into_result(self) -> Result<T>;
 }
 
@@ -122,6 +122,12 @@ pub trait Fresh: Default {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Default> Fresh for T {}
+
+/// Runs an author's `initialize` for one of an aggregate's states.
+#[inline]
+pub fn initialized<T>(call: &Call, initialize: impl FnOnce(&Call) -> Result<T>) -> Result<T> {
+    call.initialize(initialize)
+}
 
 /// Stands in for `initialize`.
 #[inline]

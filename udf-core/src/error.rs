@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// `Result` with udfkit's [`Error`] as its default error.
-///
-/// [`Error`] has an example.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call or a query failed.
@@ -23,17 +23,67 @@ pub struct Error(Box<Details>);
 
 #[derive(Clone)]
 struct Details {
+    kind: ErrorKind,
     message: String,
     row: Option<usize>,
     row_values: Option<String>,
 }
 
+/// What sort of failure an [`Error`] is, so that a host need not read its message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorKind {
+    /// No function has the name.
+    UnknownFunction,
+    /// The function does not take these arguments.
+    WrongArguments,
+    /// The function needs a constant where it was given a column.
+    NeedsConstant,
+    /// The SQL text cannot be read.
+    Syntax,
+    /// The query can be read, but means nothing: an unknown column, say.
+    InvalidQuery,
+    /// The host or the function cannot do what was asked.
+    Unsupported,
+    /// The function returned an error.
+    Failed,
+    /// The function panicked.
+    Panicked,
+    /// A stored aggregate state is damaged, or does not fit the function's state.
+    StoredState,
+    /// The host broke a rule of the interface, as by passing a column of another type.
+    HostMisuse,
+    /// None of the others.
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
 impl Error {
-    /// An error with this message.
+    /// An error of the kind `Other` with this message.
     #[cold]
     #[inline(never)]
     pub fn new(message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { message: message.to_string(), row: None, row_values: None }))
+        let (kind, message) = (ErrorKind::Other, message.to_string());
+        Self(Box::new(Details { kind, message, row: None, row_values: None }))
+    }
+
+    /// What sort of failure it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Gives the error a kind.
+    #[must_use]
+    pub fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// Gives the error a kind, unless it has one other than `Other`.
+    #[must_use]
+    pub fn or_kind(self, kind: ErrorKind) -> Self {
+        if self.kind() == ErrorKind::Other { self.with_kind(kind) } else { self }
     }
 
     /// Puts `prefix: ` before the message.
@@ -107,8 +157,11 @@ impl fmt::Debug for Error {
     }
 }
 
-/// Returns an [`Error`] with a formatted message.
+/// Returns an [`Error`] with a formatted message, which may follow its kind and a colon.
 macro_rules! bail {
+    ($kind:ident: $($message:tt)*) => {
+        return Err($crate::Error::new(format_args!($($message)*)).with_kind($crate::ErrorKind::$kind))
+    };
     ($($message:tt)*) => {
         return Err($crate::Error::new(format_args!($($message)*)))
     };

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::context::START_KEY;
 use crate::error::bail;
 use crate::types::join;
-use crate::{AggregateKernel, Column, Context, Result, ScalarKernel, SqlType, TableKernel};
+use crate::{
+    AggregateKernel, Argument, Context, Result, ScalarKernel, Signature, SqlType, TableKernel,
+};
 
 /// A SQL function, with all its overloads.
-///
-/// [`ScalarKernel`] has an example.
 pub trait Function: Send + Sync {
     /// Its names, signatures and documentation.
     fn info(&self) -> &FunctionInfo;
@@ -21,8 +22,6 @@ pub trait Function: Send + Sync {
 }
 
 /// The three kinds of function.
-///
-/// [`Registry`](crate::Registry) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -45,8 +44,6 @@ impl fmt::Display for Kind {
 }
 
 /// A function's names, signatures and documentation.
-///
-/// [`Registry`](crate::Registry) has an example.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FunctionInfo {
     /// The SQL name, in lower case.
@@ -87,63 +84,19 @@ impl FunctionInfo {
     }
 }
 
-/// One overload, for people. It prints as `(zip int, weight double) -> double`.
-///
-/// [`Registry`](crate::Registry) has an example.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Signature {
-    /// Each parameter's name and type. A type may be a variable such as `T`, or `any`.
-    pub parameters: Vec<(String, String)>,
-    /// Whether the last parameter takes any number of arguments.
-    pub variadic: bool,
-    /// The result's type, or a table function's columns.
-    pub result: String,
-}
-
-impl fmt::Display for Signature {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parameters =
-            join(self.parameters.iter().map(|(name, ty)| format!("{name} {ty}")), ", ");
-        write!(f, "({parameters}{}) -> {}", if self.variadic { "..." } else { "" }, self.result)
-    }
-}
-
-/// What is known of an argument when a call is bound.
-///
-/// [`ScalarKernel`] has an example.
-#[derive(Clone, Debug)]
-pub struct Argument {
-    /// Its type.
-    pub ty: SqlType,
-    /// Its one value, if it is a constant.
-    pub constant: Option<Column>,
-    /// Its SQL text, for EXPLAIN. It may be empty.
-    pub text: String,
-}
-
-impl Argument {
-    /// An argument that varies by row.
-    pub fn column(ty: SqlType) -> Self {
-        Self { ty, constant: None, text: String::new() }
-    }
-
-    /// A constant, from a column of one row.
-    pub fn constant(value: Column) -> Self {
-        Self { ty: value.sql_type().clone(), constant: Some(value), text: String::new() }
-    }
-}
-
 /// What binding decided.
-///
-/// [`ScalarKernel`] has an example.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     /// The chosen overload, with the function's name.
     pub signature: String,
+    /// The Rust path of the item that declares that overload.
+    pub declared_by: String,
     /// The arguments' types after conversion.
     pub parameter_types: Vec<SqlType>,
     /// The result's type. A table function's is a struct of its columns.
     pub result_type: SqlType,
+    /// Where each of the result type's [leaves](SqlType::leaves) comes from.
+    pub origins: Vec<Origin>,
     /// The type of an aggregate's partial state.
     pub state_type: Option<SqlType>,
     /// Which arguments the function asks for row by row.
@@ -158,29 +111,46 @@ pub struct Plan {
     pub string_views: bool,
     /// The author's text for EXPLAIN.
     pub display: Option<String>,
+    /// The settings that the function has read, the query's start as `udfkit.query.start`. `None`
+    /// if its `initialize` waits for a shared file, and so may read any.
+    pub settings_read: Option<Vec<String>>,
+}
+
+impl Plan {
+    /// Whether the results may depend on when the query starts, and so must not be kept for another.
+    pub fn depends_on_query_start(&self) -> bool {
+        self.settings_read.as_ref().is_none_or(|keys| keys.iter().any(|key| key == START_KEY))
+    }
+}
+
+/// Where a string or a timestamp within a result comes from. With it, a host can give a value that
+/// only passes through the details of its own type, such as a zone or a collation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// The function makes it, or it has another type.
+    Computed,
+    /// The function gives it as an instant: `DateTime<Utc>`.
+    Instant,
+    /// It may be one of these leaves of the arguments' given types, which are numbered together from 0.
+    Passed(Vec<usize>),
 }
 
 /// Makes a kernel for one more thread.
-///
-/// [`ScalarKernel`] has an example.
 pub type Factory<K> = Arc<dyn Fn() -> Result<Box<K>> + Send + Sync>;
 
 /// The kernels of a bound call.
-///
-/// [`ScalarKernel`] has an example.
 #[derive(Clone)]
 pub enum Kernels {
-    /// Those of a scalar function.
+    /// Makes kernels of a scalar function.
     Scalar(Factory<dyn ScalarKernel>),
-    /// Those of an aggregate.
+    /// Makes kernels of an aggregate.
     Aggregate(Factory<dyn AggregateKernel>),
-    /// Those of a table function.
+    /// Makes kernels of a table function.
     Table(Factory<dyn TableKernel>),
 }
 
 /// A function bound to one call site.
-///
-/// [`ScalarKernel`] has an example.
 #[derive(Clone)]
 pub struct Bound {
     /// What binding decided.
@@ -193,7 +163,7 @@ impl Bound {
     /// A new kernel of a scalar function.
     pub fn scalar(&self) -> Result<Box<dyn ScalarKernel>> {
         let Kernels::Scalar(make) = &self.kernels else {
-            bail!("{} is not a scalar function", self.plan.signature)
+            bail!(HostMisuse: "{} is not a scalar function", self.plan.signature)
         };
         make()
     }
@@ -201,7 +171,7 @@ impl Bound {
     /// A new kernel of an aggregate, with no groups.
     pub fn aggregate(&self) -> Result<Box<dyn AggregateKernel>> {
         let Kernels::Aggregate(make) = &self.kernels else {
-            bail!("{} is not an aggregate", self.plan.signature)
+            bail!(HostMisuse: "{} is not an aggregate", self.plan.signature)
         };
         make()
     }
@@ -209,7 +179,7 @@ impl Bound {
     /// A new kernel of a table function.
     pub fn table(&self) -> Result<Box<dyn TableKernel>> {
         let Kernels::Table(make) = &self.kernels else {
-            bail!("{} is not a table function", self.plan.signature)
+            bail!(HostMisuse: "{} is not a table function", self.plan.signature)
         };
         make()
     }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use arrow_array::builder::UInt32Builder;
-use arrow_array::{ArrayRef, UInt32Array};
+use arrow_array::ArrayRef;
 use arrow_buffer::BooleanBuffer;
 
-use crate::{Column, Result};
+use crate::error::bail;
+use crate::{Column, Error, Result};
 
 /// The arguments of one call site, for some rows.
 ///
@@ -124,11 +124,14 @@ pub trait ScalarKernel: Send {
         out: &mut Column,
         failed: Option<&mut Vec<usize>>,
     ) -> Result<()>;
+
+    /// The error of each row that the last [`evaluate`](Self::evaluate) appended to `failed`.
+    fn take_failures(&mut self) -> Vec<Error> {
+        Vec::new()
+    }
 }
 
 /// The group of each row of a batch.
-///
-/// [`AggregateKernel`] has an example.
 #[derive(Clone, Copy, Debug)]
 pub enum Groups<'a> {
     /// Every row belongs to this group.
@@ -198,6 +201,17 @@ pub trait AggregateKernel: Send {
     /// Replaces `out`, a column of the result type, with the groups' results. They can still be updated.
     fn finish(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()>;
 
+    /// Replaces `out`, a binary column, with the groups' stored states. Unlike partial states they
+    /// describe themselves, so that another build of the function can read them.
+    fn store(&mut self, _groups: Range<usize>, _out: &mut Column) -> Result<()> {
+        bail!(Unsupported: "this aggregate cannot store its states")
+    }
+
+    /// Merges stored states into their groups. NULLs and empty values are skipped.
+    fn restore(&mut self, _stored: &Column, _groups: Groups<'_>) -> Result<()> {
+        bail!(Unsupported: "this aggregate cannot store its states")
+    }
+
     /// Gives a group a fresh state.
     fn reset(&mut self, group: usize) -> Result<()>;
 
@@ -209,8 +223,6 @@ pub trait AggregateKernel: Send {
 }
 
 /// A bounded batch of a table function's rows.
-///
-/// [`TableKernel`] has an example.
 #[derive(Debug, Default)]
 pub struct TableOutput {
     /// The input row that each row came from, in order. Empty for the rows from `close`.
@@ -221,35 +233,13 @@ pub struct TableOutput {
 
 impl TableOutput {
     /// The number of rows, until a sink takes them.
-    #[doc(hidden)]
     #[inline]
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(self.parents.len(), Column::len)
     }
-
-    /// For OUTER: the parents, with those from `unseen` on that gave no row. If there are any such,
-    /// also the row that goes beside each parent, or NULL.
-    #[doc(hidden)]
-    pub fn with_childless(&self, unseen: &mut u32) -> (UInt32Array, Option<UInt32Array>) {
-        let mut all = Vec::with_capacity(self.parents.len());
-        let mut rows = UInt32Builder::with_capacity(self.parents.len());
-        for (row, &parent) in (0..).zip(&self.parents) {
-            for childless in *unseen..parent {
-                all.push(childless);
-                rows.append_null();
-            }
-            all.push(parent);
-            rows.append_value(row);
-            *unseen = parent + 1;
-        }
-        let rows = (all.len() > self.parents.len()).then(|| rows.finish());
-        (all.into(), rows)
-    }
 }
 
 /// Takes a table function's rows, and returns whether it wants more.
-///
-/// [`TableKernel`] has an example.
 pub type Sink<'a> = dyn FnMut(&mut TableOutput) -> Result<bool> + 'a;
 
 /// A table function, bound to one call site, for one thread. Both methods return false if the sink did.

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 thread_local! {
     static CONTAINED: Cell<bool> = const { Cell::new(false) };
@@ -15,7 +15,7 @@ thread_local! {
 /// Runs `body`, and returns a panic in it as an error instead of printing it.
 ///
 /// ```
-/// let error = udfkit_core::contain::<()>(|| panic!("boom")).unwrap_err();
+/// let error = udfkit::contain::<()>(|| panic!("boom")).unwrap_err();
 /// assert!(error.to_string().ends_with("boom"));
 /// ```
 #[inline]
@@ -58,15 +58,15 @@ fn describe(payload: Box<dyn Any + Send>) -> Error {
     }
     let text = payload.downcast_ref::<String>().map(String::as_str);
     let Some(message) = text.or_else(|| payload.downcast_ref::<&str>().copied()) else {
-        // Dropping a payload of the user's own type could panic again.
-        std::mem::forget(payload);
-        return Error::new("panicked");
+        // A payload of the user's own type may panic as it is dropped, and so may that panic's.
+        let outer = CONTAINED.replace(true);
+        std::mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(payload))));
+        CONTAINED.set(outer);
+        return Error::new("panicked").with_kind(ErrorKind::Panicked);
     };
     let message = without_quoted_text(message);
-    match location {
-        Some(location) => Error::new(format_args!("panicked at {location}: {message}")),
-        None => Error::new(format_args!("panicked: {message}")),
-    }
+    let place = location.map(|location| format!(" at {location}")).unwrap_or_default();
+    Error::new(format_args!("panicked{place}: {message}")).with_kind(ErrorKind::Panicked)
 }
 
 /// The standard library's message for a bad `str` slice ends by quoting the string: row data.
@@ -83,14 +83,49 @@ fn without_quoted_text(message: &str) -> &str {
 pub(crate) struct Guarded<T>(pub(crate) Option<T>);
 
 impl<T> Drop for Guarded<T> {
+    #[inline]
     fn drop(&mut self) {
-        let value = self.0.take();
-        let dropped = contain(move || {
-            drop(value);
-            Ok(())
-        });
-        if let Err(error) = dropped {
-            log::error!("a function's destructor {error}");
+        if self.0.is_some() {
+            drop_each(self.0.take().into_iter());
+        }
+    }
+}
+
+/// Drops a user's values one at a time, and logs the first panic. A collection that drops them
+/// itself goes on while it unwinds, when a second panic aborts the process.
+pub(crate) fn drop_each<T>(mut values: impl Iterator<Item = T>) {
+    let mut first_failure = None;
+    let mut drop_the_rest = || {
+        values.by_ref().for_each(drop);
+        Ok(())
+    };
+    while std::mem::needs_drop::<T>()
+        && let Err(error) = contain(&mut drop_the_rest)
+    {
+        first_failure.get_or_insert(error);
+    }
+    if let Some(error) = first_failure {
+        log::error!("a function's destructor {error}");
+    }
+}
+
+/// The items of a user's collection. Those that are left over go to [`drop_each`].
+pub(crate) struct OneByOne<I: ExactSizeIterator>(pub(crate) I);
+
+impl<I: ExactSizeIterator> Iterator for OneByOne<I> {
+    type Item = I::Item;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<I::Item> {
+        self.0.next()
+    }
+}
+
+impl<I: ExactSizeIterator> Drop for OneByOne<I> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if std::mem::needs_drop::<I::Item>() && self.0.len() > 0 {
+            drop_each(&mut self.0);
         }
     }
 }

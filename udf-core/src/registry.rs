@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use crate::error::bail;
-use crate::{Argument, Bound, Context, Error, Function, Result};
+use crate::{Argument, Bound, Context, Error, ErrorKind, Function, Result};
 
 /// Functions by their SQL names, in any case.
 ///
@@ -73,13 +73,16 @@ impl Registry {
 
     /// The function of this name, or an error that suggests the nearest.
     pub fn get(&self, name: &str) -> Result<&Arc<dyn Function>> {
-        self.find(name).ok_or_else(|| match nearest(name, self.names()) {
-            Some(nearest) => Error::new(format_args!(
-                "Invalid function `{name:.100}`. Did you mean `{nearest}`?"
-            )),
-            None => Error::new(format_args!(
-                "Invalid function `{name:.100}`. SHOW FUNCTIONS lists them all"
-            )),
+        self.find(name).ok_or_else(|| {
+            match nearest(name, self.names()) {
+                Some(nearest) => Error::new(format_args!(
+                    "Invalid function `{name:.100}`. Did you mean `{nearest}`?"
+                )),
+                None => Error::new(format_args!(
+                    "Invalid function `{name:.100}`. SHOW FUNCTIONS lists them all"
+                )),
+            }
+            .with_kind(ErrorKind::UnknownFunction)
         })
     }
 
@@ -127,8 +130,8 @@ impl Registry {
 /// The candidate that `name` is most likely a slip for, if any is close.
 ///
 /// ```
-/// assert_eq!(udfkit_core::nearest("lowr", ["upper", "lower"]), Some("lower"));
-/// assert_eq!(udfkit_core::nearest("a", ["!"]), None);
+/// assert_eq!(udfkit::nearest("lowr", ["upper", "lower"]), Some("lower"));
+/// assert_eq!(udfkit::nearest("a", ["!"]), None);
 /// ```
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let plain = |name: &str| {

@@ -11,25 +11,17 @@ mod manual {}
 
 mod aggregate;
 mod binding;
+mod error;
+mod placed;
 mod planner;
 mod register;
 mod scalar;
 mod settings;
-mod site;
 mod table;
 mod written;
 
-use datafusion::error::DataFusionError;
-
+pub use error::cause;
 pub use planner::call;
 pub use register::{register, register_hive};
 pub use settings::add_file;
 pub use table::{LateralView, sql};
-
-fn plan_error(error: udfkit_core::Error) -> DataFusionError {
-    DataFusionError::Plan(error.to_string())
-}
-
-fn run_error(error: udfkit_core::Error) -> DataFusionError {
-    DataFusionError::Execution(error.to_string())
-}

@@ -1,10 +1,11 @@
-//! Gives each call in a query its own [`Site`].
+//! Gives each call in a query its own [`PlacedCall`].
 
 use std::sync::Arc;
 
 use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
 use datafusion::common::{DFSchema, ScalarValue};
 use datafusion::config::ConfigOptions;
+use datafusion::datasource::{provider_as_source, source_as_provider};
 use datafusion::error::Result;
 use datafusion::execution::FunctionRegistry;
 use datafusion::logical_expr::planner::{
@@ -18,9 +19,10 @@ use datafusion::optimizer::analyzer::type_coercion::TypeCoercion;
 use datafusion::prelude::SessionContext;
 
 use crate::aggregate::Aggregate;
+use crate::placed::PlacedCall;
 use crate::scalar::Scalar;
 use crate::settings::Query;
-use crate::site::Site;
+use crate::table::Expansion;
 
 /// A call of a registered scalar function or aggregate, for the DataFrame API.
 ///
@@ -35,15 +37,15 @@ pub fn call(ctx: &SessionContext, name: &str, arguments: Vec<Expr>) -> Result<Ex
     Ok(call)
 }
 
-pub(crate) fn scalar_site(function: &ScalarUDF) -> Option<&Site> {
-    Some(&function.inner().downcast_ref::<Scalar>()?.site)
+pub(crate) fn scalar_call(function: &ScalarUDF) -> Option<&PlacedCall> {
+    Some(&function.inner().downcast_ref::<Scalar>()?.placed)
 }
 
-pub(crate) fn aggregate_site(function: &AggregateUDF) -> Option<&Site> {
-    Some(&function.inner().downcast_ref::<Aggregate>()?.site)
+pub(crate) fn aggregate_call(function: &AggregateUDF) -> Option<&PlacedCall> {
+    Some(&function.inner().downcast_ref::<Aggregate>()?.placed)
 }
 
-/// Gives `expr` a new site if it calls one of our functions, and says whether it does.
+/// Gives `expr` a `PlacedCall` of its own if it calls one of our functions, and says whether it does.
 fn place(expr: &mut Expr, query: Option<&Query>) -> bool {
     match expr {
         Expr::ScalarFunction(call) => place_scalar(&mut call.func, &call.args, query),
@@ -60,10 +62,18 @@ fn place(expr: &mut Expr, query: Option<&Query>) -> bool {
     }
 }
 
+/// Places each of our calls within `expr` in `query`.
+pub(crate) fn place_all(expr: Expr, query: &Query) -> Result<Transformed<Expr>> {
+    expr.transform_up(|mut expr| {
+        let is_ours = place(&mut expr, Some(query));
+        Ok(Transformed::new_transformed(expr, is_ours))
+    })
+}
+
 fn place_scalar(function: &mut Arc<ScalarUDF>, arguments: &[Expr], query: Option<&Query>) -> bool {
-    let Some(site) = scalar_site(function) else { return false };
-    let site = site.called_with(arguments, query);
-    *function = Arc::new(Scalar { site }.into());
+    let Some(placed) = scalar_call(function) else { return false };
+    let placed = placed.called_with(arguments, query);
+    *function = Arc::new(Scalar { placed }.into());
     true
 }
 
@@ -72,17 +82,17 @@ fn place_aggregate(
     arguments: &mut Vec<Expr>,
     query: Option<&Query>,
 ) -> bool {
-    let Some(site) = aggregate_site(function) else { return false };
-    let is_nullary = arguments.is_empty() || site.written.as_ref().is_some_and(Vec::is_empty);
-    let mut site = site.called_with(if is_nullary { &[] } else { arguments }, query);
+    let Some(placed) = aggregate_call(function) else { return false };
+    let is_nullary = arguments.is_empty() || placed.written.as_ref().is_some_and(Vec::is_empty);
+    let mut placed = placed.called_with(if is_nullary { &[] } else { arguments }, query);
     if is_nullary {
         // DataFusion counts rows by the first argument, which the function then does not see.
         *arguments = vec![lit(true)];
-    } else if let Some([only]) = site.written.as_deref_mut() {
+    } else if let Some([only]) = placed.written.as_deref_mut() {
         // The optimizer may turn `sum(1)` into a sum of sums, with the same function.
         only.constant = None;
     }
-    *function = Arc::new(Aggregate { site }.into());
+    *function = Arc::new(Aggregate { placed }.into());
     true
 }
 
@@ -108,7 +118,7 @@ impl ExprPlanner for SqlCalls {
         mut call: RawScalarExpr,
         _: &DFSchema,
     ) -> Result<PlannerResult<RawScalarExpr>> {
-        if scalar_site(&call.func).is_some() {
+        if scalar_call(&call.func).is_some() {
             narrow_literals(&mut call.args);
             place_scalar(&mut call.func, &call.args, None);
         }
@@ -132,7 +142,7 @@ impl ExprPlanner for SqlCalls {
 }
 
 fn place_sql_aggregate(function: &mut Arc<AggregateUDF>, arguments: &mut Vec<Expr>) {
-    if aggregate_site(function).is_some() {
+    if aggregate_call(function).is_some() {
         narrow_literals(arguments);
         place_aggregate(function, arguments, None);
     }
@@ -186,12 +196,14 @@ impl AnalyzerRule for QueryCalls {
 
     fn analyze(&self, plan: LogicalPlan, options: &ConfigOptions) -> Result<LogicalPlan> {
         let query = Query::starting_now(options);
-        let place = |mut expr| {
-            let is_ours = place(&mut expr, Some(&query));
-            Ok(Transformed::new_transformed(expr, is_ours))
-        };
-        let placed = plan.transform_up_with_subqueries(|plan| {
-            plan.map_expressions(|expr| expr.transform_up(place))
+        let placed = plan.transform_up_with_subqueries(|mut plan| {
+            if let LogicalPlan::TableScan(scan) = &mut plan
+                && let Ok(table) = source_as_provider(&scan.source)
+                && let Some(expansion) = table.downcast_ref::<Expansion>()
+            {
+                scan.source = provider_as_source(Arc::new(expansion.in_query(&query)));
+            }
+            plan.map_expressions(|expr| place_all(expr, &query))
         });
         // A constant that has only now been seen may change a result's type.
         match placed {

@@ -11,10 +11,10 @@ use datafusion::prelude::SessionContext;
 use udfkit_core::{Function, Kind, Registry};
 
 use crate::aggregate::Aggregate;
-use crate::planner::{HiveSyntax, QueryCalls, SqlCalls, aggregate_site, scalar_site};
+use crate::placed::PlacedCall;
+use crate::planner::{HiveSyntax, QueryCalls, SqlCalls, aggregate_call, scalar_call};
 use crate::scalar::Scalar;
 use crate::settings;
-use crate::site::Site;
 use crate::table::{SqlTables, TableFunction, table_function};
 
 type Named<'a> = (&'a str, &'a Arc<dyn Function>);
@@ -53,7 +53,7 @@ pub fn register_hive(ctx: &SessionContext, registry: &Registry) -> Result<()> {
     let mut state = state.write();
     add(&mut state, &functions)?;
 
-    let ours = |name| state.udf(name).ok().filter(|function| scalar_site(function).is_some());
+    let ours = |name| state.udf(name).ok().filter(|function| scalar_call(function).is_some());
     let syntax = HiveSyntax { substr: ours("substr"), map: ours("map"), structure: ours("struct") };
     let mut rebuilt = SessionStateBuilder::from(state.clone());
     rebuilt.expr_planners().get_or_insert_default().insert(0, Arc::new(syntax));
@@ -62,8 +62,8 @@ pub fn register_hive(ctx: &SessionContext, registry: &Registry) -> Result<()> {
 }
 
 fn is_taken(state: &SessionState, name: &str) -> bool {
-    state.scalar_functions().get(name).is_some_and(|f| scalar_site(f).is_none())
-        || state.aggregate_functions().get(name).is_some_and(|f| aggregate_site(f).is_none())
+    state.scalar_functions().get(name).is_some_and(|f| scalar_call(f).is_none())
+        || state.aggregate_functions().get(name).is_some_and(|f| aggregate_call(f).is_none())
         || state.table_functions().contains_key(name) && table_function(state, name).is_none()
         || state.window_functions().contains_key(name)
         || state.higher_order_functions().contains_key(name)
@@ -78,18 +78,18 @@ fn add(state: &mut SessionState, functions: &[Named]) -> Result<()> {
     let context = Arc::new(settings::context(state.config_options()));
     let mut tables = HashMap::new();
     for &(name, function) in functions {
-        let site = Site::registered(name, function, &context);
+        let placed = PlacedCall::registered(name, function, &context);
         match function.info().kind {
-            Kind::Scalar => drop(state.register_udf(Arc::new(Scalar { site }.into()))?),
+            Kind::Scalar => drop(state.register_udf(Arc::new(Scalar { placed }.into()))?),
             Kind::Aggregate => {
                 // A scalar function of the same name would hide it.
-                if state.udf(name).is_ok_and(|hiding| scalar_site(&hiding).is_some()) {
+                if state.udf(name).is_ok_and(|hiding| scalar_call(&hiding).is_some()) {
                     state.deregister_udf(name)?;
                 }
-                state.register_udaf(Arc::new(Aggregate { site }.into()))?;
+                state.register_udaf(Arc::new(Aggregate { placed }.into()))?;
             }
             Kind::Table => {
-                let function = TableFunction(Arc::new(site));
+                let function = TableFunction(Arc::new(placed));
                 state.register_udtf(name, Arc::new(function.clone()));
                 tables.insert(name.to_owned(), function);
             }

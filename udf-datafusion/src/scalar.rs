@@ -7,19 +7,21 @@ use datafusion::arrow::datatypes::{DataType, Field, FieldRef};
 use datafusion::common::ScalarValue;
 use datafusion::config::ConfigOptions;
 use datafusion::error::Result;
+use datafusion::logical_expr::simplify::{ExprSimplifyResult, SimplifyContext};
 use datafusion::logical_expr::{
-    ColumnarValue, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl,
+    ColumnarValue, Expr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl,
 };
-use udfkit_core::{ArrowScalar, Datum};
+use udfkit_host::{ArrowScalar, Datum};
 
 use crate::binding::Binding;
-use crate::site::{Site, describe_site};
+use crate::error::external;
+use crate::placed::{PlacedCall, describe_function};
+use crate::settings::{self, Query};
 use crate::written::Written;
-use crate::{run_error, settings};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Scalar {
-    pub site: Site,
+    pub placed: PlacedCall,
 }
 
 impl Scalar {
@@ -29,19 +31,32 @@ impl Scalar {
         fields: &[FieldRef],
         values: impl Iterator<Item = Option<&'a ScalarValue>>,
     ) -> Result<Arc<Binding>> {
-        if self.site.written.is_some() {
-            return self.site.bind(fields);
+        if self.placed.written.is_some() {
+            return self.placed.bind(fields);
         }
-        self.site.with(Some(values.map(Written::value).collect()), &self.site.context).bind(fields)
+        self.placed
+            .with(Some(values.map(Written::value).collect()), &self.placed.context)
+            .bind(fields)
     }
 }
 
 impl ScalarUDFImpl for Scalar {
-    describe_site!();
+    describe_function!();
 
     fn with_updated_config(&self, options: &ConfigOptions) -> Option<ScalarUDF> {
-        let site = self.site.with(self.site.written.clone(), &settings::context(options).into());
-        Some(Self { site }.into())
+        let placed =
+            self.placed.with(self.placed.written.clone(), &settings::context(options).into());
+        Some(Self { placed }.into())
+    }
+
+    /// Where DataFusion knows a query's start but runs no analyzer, as for `range`'s arguments.
+    fn simplify(&self, arguments: Vec<Expr>, info: &SimplifyContext) -> Result<ExprSimplifyResult> {
+        if !self.placed.is_unsettled() || info.query_execution_start_time().is_none() {
+            return Ok(ExprSimplifyResult::Original(arguments));
+        }
+        let placed =
+            self.placed.called_with(&arguments, Some(&Query::starting_now(info.config_options())));
+        Ok(ExprSimplifyResult::Simplified(ScalarUDF::from(Self { placed }).call(arguments)))
     }
 
     fn return_field_from_args(&self, call: ReturnFieldArgs) -> Result<FieldRef> {
@@ -56,11 +71,11 @@ impl ScalarUDFImpl for Scalar {
             })
         };
         let binding = self.bind(&call.arg_fields, scalars())?;
-        let is_constant = binding.bound.plan.pure
+        let is_constant = binding.site.plan().pure
             && call.number_rows > 0
             && scalars().all(|value| value.is_some());
         let rows = if is_constant { 1 } else { call.number_rows };
-        let result = evaluate(&binding, &call, rows).map_err(run_error)?;
+        let result = evaluate(&binding, &call, rows).map_err(external)?;
         Ok(if is_constant {
             ColumnarValue::Scalar(ScalarValue::try_from_array(&result, 0)?)
         } else {
@@ -91,10 +106,10 @@ fn with_kernel<T>(
     let lock = || binding.idle.lock().unwrap_or_else(PoisonError::into_inner);
     let mut idle = lock();
     let kernel = idle.pop();
-    let turn = binding.bound.plan.stateful.then_some(idle);
+    let turn = binding.site.plan().stateful.then_some(idle);
     let mut kernel = match kernel {
         Some(kernel) => kernel,
-        None => ArrowScalar::new(&binding.bound, &binding.arguments, &binding.context)?,
+        None => binding.site.scalar()?,
     };
     let result = run(&mut kernel);
     turn.unwrap_or_else(lock).push(kernel);

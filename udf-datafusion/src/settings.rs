@@ -70,6 +70,7 @@ pub(crate) fn context(options: &ConfigOptions) -> Context {
 /// The settings of one run of a query.
 pub(crate) struct Query {
     pub context: Arc<Context>,
+    /// The session's options, with `context` as their settings.
     pub options: Arc<ConfigOptions>,
 }
 
@@ -77,6 +78,8 @@ impl Query {
     pub fn starting_now(options: &ConfigOptions) -> Self {
         let mut context = context(options);
         context.start_query();
-        Self { context: Arc::new(context), options: Arc::new(options.clone()) }
+        let mut options = options.clone();
+        edit(&mut options, |settings| settings.clone_from(&context));
+        Self { context: Arc::new(context), options: Arc::new(options) }
     }
 }

@@ -5,7 +5,8 @@ use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array};
 use arrow_buffer::BooleanBuffer;
 use arrow_schema::{ArrowError, DataType};
 use arrow_select::filter::FilterBuilder;
-use udfkit_core::{Column, Context, Datum, Error, Result, SqlType};
+use udfkit_core::{Column, Context, Error, Result, SqlType};
+use udfkit_host::Datum;
 
 /// The size that a step keeps its chunks under when it repeats or reorders rows.
 pub(crate) const CHUNK_BYTES: usize = 16 << 20;

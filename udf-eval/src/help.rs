@@ -76,11 +76,16 @@ pub(crate) fn function(registry: &Registry, name: &str, extended: bool) -> Resul
 /// A call with the parameters of the longest overload.
 fn usage(name: &str, signatures: &[Signature]) -> String {
     let longest = signatures.iter().rev().max_by_key(|signature| signature.parameters.len());
-    let Some(Signature { parameters, variadic, .. }) = longest else { return name.to_owned() };
-    let names: Vec<_> = parameters.iter().map(|(name, _)| name.as_str()).collect();
+    let Some(longest) = longest else { return name.to_owned() };
+    let names: Vec<_> =
+        longest.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
     match names[..] {
         [left, right] if !name.contains(char::is_alphanumeric) => format!("{left} {name} {right}"),
-        _ => format!("{name}({}{})", names.join(", "), if *variadic { "..." } else { "" }),
+        _ => format!(
+            "{name}({}{})",
+            names.join(", "),
+            if longest.is_variadic() { "..." } else { "" }
+        ),
     }
 }
 

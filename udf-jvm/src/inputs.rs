@@ -1,12 +1,12 @@
 //! The columns that a call's rows are decoded into.
 
-use udfkit_core::{Argument, Column, Result, SqlType};
+use udfkit_core::{Argument, Column, Result, RowBuffer, SqlType};
 
 use crate::wire::Reader;
 
 /// A column for each argument. Those that rows leave out stay empty.
 pub struct Inputs {
-    /// They may point into a past request, so each use first replaces their rows.
+    row: RowBuffer,
     columns: Vec<Column>,
     sent: Vec<usize>,
 }
@@ -17,7 +17,12 @@ impl Inputs {
         let is_sent = |&index: &usize| {
             arguments[index].constant.is_none() && deferred.get(index) != Some(&true)
         };
+        let sent_types = arguments
+            .iter()
+            .enumerate()
+            .map(|(index, argument)| is_sent(&index).then_some(&argument.ty));
         Self {
+            row: RowBuffer::new(sent_types),
             columns: arguments.iter().map(|argument| Column::new(&argument.ty)).collect(),
             sent: (0..arguments.len()).filter(is_sent).collect(),
         }
@@ -26,29 +31,25 @@ impl Inputs {
     /// The columns of one row. Its strings stay in the request, so the result borrows that too.
     #[inline(always)]
     pub fn row<'a>(&'a mut self, mut request: Reader<'a>) -> Result<&'a [Column]> {
-        for &index in &self.sent {
-            let (column, mut rest) = (&mut self.columns[index], request);
-            let is_set = rest.flag()?
-                && match column.sql_type() {
-                    SqlType::BigInt | SqlType::Double => {
-                        column.set_lane(u64::from_le_bytes(rest.array()?));
-                        true
-                    }
-                    SqlType::Int | SqlType::Date => {
-                        column.set_lane(u32::from_le_bytes(rest.array()?));
-                        true
-                    }
-                    SqlType::String => {
-                        let with_room = rest.rest.get(size_of::<u32>()..).unwrap_or_default();
-                        // SAFETY: the column is lent out for no longer than the request's borrow,
-                        // and both methods replace its rows before they lend it again.
-                        unsafe { column.borrow_utf8(with_room, rest.bytes()?.len()) }
-                    }
-                    _ => false,
-                };
-            request = if is_set { rest } else { replace_rows(column, request)? };
-        }
-        Ok(&self.columns)
+        self.row.fill(|_, slot| {
+            let mut rest = request;
+            let is_present = rest.flag()?;
+            match slot.sql_type() {
+                SqlType::BigInt | SqlType::Double if is_present => {
+                    slot.set_fixed(u64::from_le_bytes(rest.array()?))
+                }
+                SqlType::Int | SqlType::Date if is_present => {
+                    slot.set_fixed(u32::from_le_bytes(rest.array()?))
+                }
+                SqlType::String if is_present => {
+                    let with_room = rest.rest.get(size_of::<u32>()..).unwrap_or_default();
+                    slot.set_text(with_room, rest.bytes()?.len())?;
+                }
+                _ => rest = read_value(slot.cleared(), request)?,
+            }
+            request = rest;
+            Ok(())
+        })
     }
 
     /// The columns of all the rows in `request`. `read_prefix` reads what comes before each.
@@ -70,7 +71,6 @@ impl Inputs {
 
 /// Takes and returns the request by value, so that the caller can keep it in registers.
 #[inline(never)]
-fn replace_rows<'a>(column: &mut Column, mut request: Reader<'a>) -> Result<Reader<'a>> {
-    column.clear();
+fn read_value<'a>(column: &mut Column, mut request: Reader<'a>) -> Result<Reader<'a>> {
     request.value(column).map(|()| request)
 }

@@ -23,6 +23,7 @@ struct Field<'a> {
 
 /// A struct, or one variant of an enum.
 struct Record<'a> {
+    name: String,
     path: TokenStream,
     fields: Vec<Field<'a>>,
     skipped: Vec<(Member, &'a Type)>,
@@ -36,7 +37,9 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         read_options(&input.attrs, "#[derive(UdfType)]", &["crate"], &mut errors).crate_path();
     let ident = &input.ident;
     let records: Vec<Record<'_>> = match &input.data {
-        Data::Struct(data) => vec![Record::read(quote!(#ident), &data.fields, ident, &mut errors)],
+        Data::Struct(data) => {
+            vec![Record::read(ident, quote!(#ident), &data.fields, ident, &mut errors)]
+        }
         Data::Enum(data) if (1..=MAX_VARIANTS).contains(&data.variants.len()) => {
             let variants = data.variants.iter().map(
                 |syn::Variant { attrs, ident: variant, fields, .. }| {
@@ -44,7 +47,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
                         .iter()
                         .filter(|attr| attr.path().is_ident("udf"))
                         .for_each(|attr| errors.add(attr, "a variant takes no options"));
-                    Record::read(quote!(#ident::#variant), fields, ident, &mut errors)
+                    Record::read(variant, quote!(#ident::#variant), fields, ident, &mut errors)
                 },
             );
             variants.collect()
@@ -101,7 +104,8 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
             match __tag { #(#tags => #reads,)* _ => ::core::unreachable!() }
         };
         let write = quote!(#(#patterns => __udfkit::write_union(__out, #tags, |__out| #writes),)*);
-        (quote!(__udfkit::Shape::of_union(&[#(|| #shapes),*])), read, write)
+        let names = records.iter().map(|record| &record.name);
+        (quote!(__udfkit::Shape::of_union(&[#((#names, || #shapes)),*])), read, write)
     } else {
         (quote!(#(#shapes)*), quote!(#(#reads)*), quote!(#(#patterns => #writes,)*))
     };
@@ -156,9 +160,20 @@ fn read_options(attrs: &[Attribute], name: &str, known: &[&str], errors: &mut Er
 }
 
 impl<'a> Record<'a> {
-    fn read(path: TokenStream, fields: &'a Fields, owner: &Ident, errors: &mut Errors) -> Self {
-        let mut record =
-            Self { path, fields: Vec::new(), skipped: Vec::new(), is_transparent: false };
+    fn read(
+        name: &Ident,
+        path: TokenStream,
+        fields: &'a Fields,
+        owner: &Ident,
+        errors: &mut Errors,
+    ) -> Self {
+        let mut record = Self {
+            name: name.unraw().to_string(),
+            path,
+            fields: Vec::new(),
+            skipped: Vec::new(),
+            is_transparent: false,
+        };
         for (field, member) in fields.iter().zip(fields.members()) {
             let options = read_options(&field.attrs, "a field", &["name", "skip"], errors);
             let index = record.fields.len();

@@ -40,7 +40,8 @@ pub fn attribute(kind: Kind, option_tokens: TokenStream, tokens: TokenStream) ->
                 .iter_mut()
                 .for_each(|ty| Substitute(&model.impl_parameters, &types).visit_type_mut(ty));
             declarations.push(
-                Expansion { kind, options: &options, model: &model, self_type }.declaration(&name),
+                Expansion { kind, options: &options, model: &model, self_type, impl_types: types }
+                    .declaration(&name),
             );
         }
     }
@@ -74,7 +75,7 @@ fn check_alone(ty: &Type, variables: &[Ident]) -> Option<TokenStream> {
     (!is_generic).then(|| quote!(const _: fn() = || { #check; };))
 }
 
-/// Where the row is written as a tuple. The registry checks the others.
+/// Checks `columns = […]` against a row that is written as a tuple. The registry checks other rows.
 fn check_column_count(model: &Model, options: &Options, errors: &mut Errors) {
     struct FindRow(Option<usize>);
     impl VisitMut for FindRow {
@@ -137,6 +138,8 @@ struct Expansion<'a> {
     options: &'a Options,
     model: &'a Model,
     self_type: Option<Type>,
+    /// The types that this declaration gives to the `impl`'s parameters.
+    impl_types: Vec<&'a Type>,
 }
 
 impl Expansion<'_> {
@@ -235,6 +238,22 @@ impl Expansion<'_> {
         (parameter, quote_spanned!(ident.span()=> #owner #ident #types(#receiver #(#arguments),*)))
     }
 
+    /// Hands one `migrate` to the driver, with the codec of the old state that it takes.
+    fn migration(&self, method: &Method) -> TokenStream {
+        let (old, mut ty) = (local("old"), method.parameters[0].1.clone());
+        Substitute(&self.model.impl_parameters, &self.impl_types).visit_type_mut(&mut ty);
+        let preference =
+            if self.options.is_serde { "preferring_serde" } else { "preferring_fields" };
+        let preference = Ident::new(preference, ty.span());
+        let (cfgs, body) = (&method.cfgs, self.call(method, &[], [&old]).1);
+        quote!(#(#cfgs)* {
+            #[allow(unused_imports)]
+            use __udfkit::{FieldsFallback as _, SerdeFallback as _};
+            let codec = __udfkit::OldState::<#ty>(::core::marker::PhantomData).#preference();
+            __udfkit::migration(codec, |#old| #body)
+        })
+    }
+
     /// The descriptor's optional fields.
     fn hooks(&self) -> Vec<(&'static str, TokenStream)> {
         let Self { model, options, self_type, .. } = self;
@@ -272,7 +291,12 @@ impl Expansion<'_> {
                 .map_or_else(|| call_at(self_type, "fresh", quote!()), checked)
         };
         if let (Some(merge), Some(terminate)) = (model.method("merge"), model.method("terminate")) {
-            let (other, made) = (local("other"), made());
+            let (other, mut made) = (local("other"), made());
+            if model.method("initialize").is_some() {
+                made = quote!(__udfkit::initialized(#call, |#call| #made));
+            }
+            let migrations = model.methods.iter().filter(|method| method.role == "migrate");
+            let migrations = migrations.map(|method| self.migration(method));
             let borrow = matches!(merge.parameters[0].1, Type::Reference(_)).then(|| quote!(&mut));
             let ((this, merged), (_, terminated)) = (
                 self.call(merge, &[], [quote!(#borrow { #other })]),
@@ -287,7 +311,7 @@ impl Expansion<'_> {
                 call_at(&merge.output, "ends", quote!()),
                 call_at(&terminate.output, "returns", quote!()),
             );
-            let states = quote!(|| __udfkit::states::<#self_type, _>(#codec, |#call| #made, |#this, #other| __udfkit::ended(#ends, #merged)));
+            let states = quote!(|| __udfkit::states::<#self_type, _>(#codec, |#call| #made, |#this, #other| __udfkit::ended(#ends, #merged), ::std::vec![#(#migrations),*]));
             hooks.push((
                 "aggregate",
                 quote!((#states, |#op| __udfkit::terminate(#op, #returns, |#this| #terminated))),

@@ -179,11 +179,10 @@ fn read_impl(
             continue;
         };
         let is_twin = |other: &Method| {
-            other.role == role
-                && (!method.takes_sql_arguments() || other.spelling() == method.spelling())
+            other.role == role && (!method.may_repeat() || other.spelling() == method.spelling())
         };
         if model.methods.iter().any(is_twin) {
-            let what = if method.takes_sql_arguments() {
+            let what = if method.may_repeat() {
                 "with the same parameter types: change them, or remove one"
             } else {
                 "here: remove one"

@@ -49,7 +49,8 @@ pub fn udf(options: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// It takes the options and hooks of [`macro@udf`], but for `volatile` and `evaluate_batch`. The state derives
 /// [`UdfType`](derive@UdfType), or with `state = serde` serde's traits. Several `impl`s of one `name`
-/// in one module are overloads, each with its own state and result.
+/// in one module are overloads, each with its own state and result. Each `fn migrate(old: OldState) -> Self`
+/// reads the stored states of an earlier layout.
 ///
 /// ```
 /// use udfkit::prelude::*;

@@ -106,6 +106,11 @@ impl Method {
         matches!(self.role, "evaluate" | "iterate" | "process")
     }
 
+    /// Whether an `impl` may have several of these, with other parameter types.
+    pub fn may_repeat(&self) -> bool {
+        self.takes_sql_arguments() || self.role == "migrate"
+    }
+
     /// What tells overloads apart, as far as tokens can.
     pub fn spelling(&self) -> String {
         let (types, cfgs) = (self.parameters.iter().map(|(_, ty)| ty), &self.cfgs);

@@ -1,5 +1,9 @@
 //! Choices among values.
 
+use arrow_ord::cmp::eq;
+use arrow_select::nullif::nullif;
+use udfkit::Context;
+use udfkit::arrow_array::Scalar;
 use udfkit::prelude::*;
 
 use crate::coercion::{alike, comparable, converting_one, unify, void_for_nulls};
@@ -92,7 +96,28 @@ impl NullIf {
     }
 
     fn evaluate_batch(batch: &Batch) -> Option<Column> {
-        first_column(batch)?.unless_equal(&batch.columns[1])
+        let (values, unwanted) = (first_column(batch)?, &batch.columns[1]);
+        let ty = values.sql_type();
+        // Arrow compares floats by their bits, and Hive by their values.
+        if ty != unwanted.sql_type()
+            || !ty.is_primitive()
+            || matches!(ty, SqlType::Float | SqlType::Double)
+        {
+            return None;
+        }
+        let values = values.to_arrow();
+        let context = Context::default();
+        let is_equal = if unwanted.len() == values.len() {
+            eq(&values, &unwanted.to_arrow())
+        } else {
+            eq(
+                &values,
+                &Scalar::new(unwanted.clone().take_arrow_as(values.data_type(), &context).ok()?),
+            )
+        };
+        let mut kept = Column::new(ty);
+        kept.load(&nullif(&values, &is_equal.ok()?).ok()?, &context).ok()?;
+        Some(kept)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use udfkit::{
-    Argument, Bound, Column, Context, FunctionInfo, Kind, Registry, Result, Session, Signature,
+    Argument, Bound, Column, Context, FunctionInfo, Kind, Registry, Result, Session, Parameter, Signature,
 };
 
 use crate::columns::{self, COLUMNS};
@@ -37,10 +37,10 @@ pub fn of(info: &FunctionInfo) -> Result<Vec<Call>> {
 }
 
 /// A call that fits a signature, with `variable` for the types that it leaves open.
-fn derive(function: &str, signature: &Signature, variable: &str) -> Option<String> {
-    let extra = signature.parameters.last().filter(|_| signature.variadic);
-    let argument = |(place, (name, ty)): (usize, &(String, String))| {
-        let ty = ty.replace("T1", "int").replace('T', variable).replace("any", variable);
+fn derive(function: &str, signature: &Parameter, Signature, variable: &str) -> Option<String> {
+    let extra = signature.parameters.last().filter(|_| signature.is_variadic());
+    let argument = |(place, Parameter { name, shape, .. }): (usize, &Parameter)| {
+        let ty = shape.to_string().replace("T1", "int").replace('T', variable).replace("any", variable);
         Some(match (name.as_str(), ty.as_str()) {
             ("date" | "time", "string") => "time_text",
             ("places", _) => "2",

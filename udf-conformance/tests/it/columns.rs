@@ -6,7 +6,7 @@ use arrow_array::builder::{Int32Builder, MapBuilder, StringBuilder};
 use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
-use udfkit_core::convert::Conversion;
+use udfkit_core::Conversion;
 use udfkit_core::{Argument, Batch, Column, Context, Groups, Registry, SqlType, Value, View};
 use udfkit_eval::Session;
 

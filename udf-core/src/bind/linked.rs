@@ -1,18 +1,15 @@
 //! A function that is linked into the program: its declarations, checked and described.
 
-use std::sync::Arc;
-
-use crate::data::{Form, Shape};
 use crate::declare::{Declaration, Overload, TypeDoc};
-use crate::driver::Description;
 use crate::error::bail;
+use crate::loops::Description;
 use crate::types::join;
-use crate::{Argument, Bound, Context, Function, FunctionInfo, Kind, Result, Signature};
+use crate::{Form, FunctionInfo, Kind, Result, Shape, Signature};
 
 /// The crate whose functions a user's may shadow.
 const BUILTIN_CRATE: &str = "udfkit_std";
 
-pub(crate) struct Linked {
+pub(super) struct Linked {
     pub(super) info: FunctionInfo,
     pub(super) candidates: Vec<Candidate>,
 }
@@ -20,22 +17,13 @@ pub(crate) struct Linked {
 pub(super) struct Candidate {
     pub(super) declaration: &'static Declaration,
     pub(super) overload: Overload,
-    /// With the result of `terminate` or `close`, where that is the function's.
+    /// The method's own, but with the result of `terminate` or `close` where that is the function's.
     pub(super) description: Description,
-}
-
-impl Function for Linked {
-    fn info(&self) -> &FunctionInfo {
-        &self.info
-    }
-
-    fn bind(&self, arguments: &[Argument], context: &Context) -> Result<Bound> {
-        super::bind(self, arguments, context)
-    }
+    pub(super) signature: Signature,
 }
 
 /// Every linked function. The aggregates of one name in one module are one function's overloads.
-pub(crate) fn linked_functions() -> Result<Vec<Arc<dyn Function>>> {
+pub(super) fn link_all() -> Result<Vec<Linked>> {
     let mut declarations: Vec<&'static Declaration> =
         inventory::iter::<Declaration>.into_iter().collect();
     declarations
@@ -45,15 +33,14 @@ pub(crate) fn linked_functions() -> Result<Vec<Arc<dyn Function>>> {
             && (a.kind == Kind::Aggregate || (a.item, a.location) == (b.item, b.location))
     };
     let link = |parts: &[&'static Declaration]| {
-        let linked = Linked::new(parts).map_err(|error| {
+        Linked::new(parts).map_err(|error| {
             error.context(format_args!("{} at {}", origin(parts[0]), location(parts[0])))
-        })?;
-        Ok(Arc::new(linked) as _)
+        })
     };
     declarations.chunk_by(is_same_function).map(link).collect()
 }
 
-fn origin(declaration: &Declaration) -> String {
+pub(super) fn origin(declaration: &Declaration) -> String {
     format!("{}::{}", declaration.module, declaration.item)
 }
 
@@ -107,7 +94,7 @@ impl Linked {
             class: parts.iter().find_map(|part| part.class).map(str::to_owned),
             kind: parts[0].kind,
             doc: docs.join("\n\n"),
-            signatures: candidates.iter().map(Candidate::signature).collect(),
+            signatures: candidates.iter().map(|candidate| candidate.signature.clone()).collect(),
             volatile: candidates.iter().any(|candidate| {
                 candidate.declaration.kind == Kind::Scalar && !candidate.is_pure()
             }),
@@ -166,7 +153,20 @@ impl Candidate {
         if named > 0 && named != given {
             bail!("`columns` has {named} names, but a row has {given} columns");
         }
-        Ok(Self { declaration, overload, description })
+        let mut parameters = description.parameters.clone();
+        parameters
+            .iter_mut()
+            .zip(overload.parameters)
+            .for_each(|(parameter, &name)| parameter.name = name.into());
+        let gives_rows = declaration.kind == Kind::Table;
+        let result = match &description.result {
+            row if gives_rows && row.form != Form::AnyStruct => {
+                Form::Struct(row_columns(row, declaration.column_names)).into()
+            }
+            result => result.clone(),
+        };
+        let signature = Signature { parameters, result, gives_rows };
+        Ok(Self { declaration, overload, description, signature })
     }
 
     pub(super) fn is_stateful(&self) -> bool {
@@ -181,29 +181,7 @@ impl Candidate {
     fn parameter_types(&self) -> String {
         let types =
             join(self.description.parameters.iter().map(|parameter| &parameter.shape), ", ");
-        if self.description.is_variadic() { types + "..." } else { types }
-    }
-
-    fn signature(&self) -> Signature {
-        let parameters = self.overload.parameters.iter().zip(&self.description.parameters);
-        let result = &self.description.result;
-        Signature {
-            parameters: parameters
-                .map(|(&name, parameter)| (name.to_owned(), parameter.shape.to_string()))
-                .collect(),
-            variadic: self.description.is_variadic(),
-            result: match self.declaration.kind {
-                Kind::Table if result.form == Form::AnyStruct => "table".to_owned(),
-                Kind::Table => {
-                    let columns = row_columns(result, self.declaration.column_names);
-                    format!(
-                        "table({})",
-                        join(columns.iter().map(|(name, shape)| format!("{name} {shape}")), ", ")
-                    )
-                }
-                _ => result.to_string(),
-            },
-        }
+        if self.signature.is_variadic() { types + "..." } else { types }
     }
 }
 

@@ -1,62 +1,64 @@
 //! Binds a call site: picks the overload, plans the conversions, and finds the result's type.
-//! Nothing else coerces, so every host gives the same answer.
 
-mod call;
 mod linked;
+mod origins;
 mod resolve;
-mod shared;
-mod site;
+mod result_type;
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-pub use self::call::Call;
-pub(crate) use self::linked::linked_functions;
-use self::linked::{Candidate, Linked, row_columns};
-use self::resolve::{Failure, Match, resolve};
-use self::site::BoundArgument;
-pub(crate) use self::site::{Instance, Site};
-use crate::column::Tag;
-use crate::convert::Conversion;
+use self::linked::{Candidate, Linked, link_all, origin};
+use self::resolve::{Failure, Match, Variables, resolve};
 use crate::cpu::Cpu;
-use crate::data::{Form, Shape, Variables};
-use crate::driver::{AggregateDriver, ScalarDriver, TableDriver};
-use crate::error::bail;
-use crate::panic::Guarded;
-use crate::params::Parameter;
-use crate::types::join;
-use crate::{
-    Argument, Bound, Column, Context, Error, Kernels, Kind, Plan, Result, SqlType, contain,
+use crate::declare::Aggregate;
+use crate::driver::{
+    AggregateDriver, BoundOverload, BoundStates, ResultRules, ScalarDriver, TableDriver,
 };
+use crate::error::bail;
+use crate::panic::{Guarded, contain};
+use crate::params::BoundArgument;
+use crate::state::StoredForm;
+use crate::types::join;
+use crate::{Argument, Bound, Call, Column, Context, Conversion, Error, ErrorKind, Function};
+use crate::{FunctionInfo, Kernels, Kind, Parameter, Plan, Result, SqlType};
 
 /// Set to `false`, this setting makes every kernel ignore `evaluate_batch`.
 const BATCH_KEY: &str = "udfkit.evaluate_batch";
 
-fn bind(function: &Linked, arguments: &[Argument], context: &Context) -> Result<Bound> {
-    let name = &function.info.name;
-    let given_types: Vec<SqlType> = arguments.iter().map(|argument| argument.ty.clone()).collect();
-    let mut call = Call {
-        name: name.clone(),
-        types: given_types.clone(),
-        given_types,
-        constants: arguments.iter().map(|argument| argument.constant.clone()).collect(),
-        result_type: SqlType::Void,
-        context: Arc::new(context.clone()),
-        planning: Some(Arc::default()),
-    };
-    if let Some(hook) =
-        function.candidates.iter().find_map(|candidate| candidate.declaration.argument_types)
-    {
-        call.types = contain(|| hook(&call)).map_err(|error| error.context(name))?;
-        if call.types.len() != arguments.len() {
-            return Err(no_overload(function, &call.given_types, &Failure::NoMatch));
-        }
+/// Every function that is linked into the program.
+pub(crate) fn linked_functions() -> Result<Vec<Arc<dyn Function>>> {
+    Ok(link_all()?.into_iter().map(|function| Arc::new(function) as _).collect())
+}
+
+impl Function for Linked {
+    fn info(&self) -> &FunctionInfo {
+        &self.info
     }
-    let chosen =
-        resolve(function.candidates.iter().map(|candidate| &candidate.description), &call.types)
-            .map_err(|failure| no_overload(function, &call.given_types, &failure))?;
-    contain(|| bind_overload(function, chosen, arguments, call))
-        .map_err(|error| error.context(name))
+
+    fn bind(&self, arguments: &[Argument], context: &Context) -> Result<Bound> {
+        let mut call = Call::new(&self.info.name, arguments, context);
+        let mut hooks =
+            self.candidates.iter().map(|candidate| candidate.declaration.argument_types);
+        if let Some(hook) = hooks.find_map(|hook| hook) {
+            call.types = contain(|| hook(&call)).map_err(|error| refusal(&call, error))?;
+            if call.types.len() != arguments.len() {
+                return Err(no_overload(self, call.given_types(), &Failure::NoMatch));
+            }
+        }
+        let chosen = resolve(self.info.signatures.iter(), &call.types)
+            .map_err(|failure| no_overload(self, call.given_types(), &failure))?;
+        let candidate = &self.candidates[chosen.index];
+        let (bound, plan, states) =
+            contain(|| bind_overload(candidate, chosen, arguments, call.clone()))
+                .map_err(|error| refusal(&call, error))?;
+        let kernels = kernels(candidate, Arc::new(bound), states);
+        Ok(Bound { plan, kernels })
+    }
+}
+
+/// The error of a hook that does not take the call.
+fn refusal(call: &Call, error: Error) -> Error {
+    call.hook_failure(error, ErrorKind::WrongArguments).context(call.name())
 }
 
 fn no_overload(function: &Linked, given: &[SqlType], failure: &Failure) -> Error {
@@ -72,53 +74,50 @@ fn no_overload(function: &Linked, given: &[SqlType], failure: &Failure) -> Error
         join(given, ", "),
         join(choices, "\n")
     ))
+    .with_kind(ErrorKind::WrongArguments)
 }
 
 fn bind_overload(
-    function: &Linked,
+    candidate: &Candidate,
     chosen: Match<'_>,
     given: &[Argument],
     mut call: Call,
-) -> Result<Bound> {
-    let candidate = &function.candidates[chosen.index];
-    let Candidate { declaration, overload, description } = candidate;
+) -> Result<(BoundOverload, Plan, Option<BoundStates>)> {
+    let Candidate { declaration, overload, description, signature } = candidate;
     let bind_argument = |(index, argument)| {
         let path = [&call.types[index], &chosen.types[index]];
-        bind_argument(argument, description.parameter(index), path, &call.context)
+        bind_argument(argument, signature.parameter(index), path, call.context())
             .map_err(|error| error.context(format_args!("argument {}", index + 1)))
     };
-    let arguments = given.iter().enumerate().map(bind_argument).collect::<Result<Vec<_>>>()?;
-    call.types = chosen.types;
-    call.constants = arguments.iter().map(|argument| argument.constant.clone()).collect();
-    call.result_type = result_type(candidate, &chosen.variables, &mut call)?;
+    let (arguments, constants): (Vec<_>, _) =
+        given.iter().enumerate().map(bind_argument).collect::<Result<_>>()?;
+    (call.types, call.constants) = (chosen.types, constants);
+    result_type::find(candidate, &chosen.variables, &mut call)?;
 
-    let is_rejected = |argument: &BoundArgument| {
-        argument.constant.as_ref().is_some_and(|value| !argument.shape.admits(value, 0))
-    };
-    let is_never_called =
-        arguments.iter().any(|argument| !argument.is_lazy && is_rejected(argument));
+    // `initialize` runs now, so that its complaints come early. If it asks for a shared file, it
+    // runs again when a row needs it.
+    call.take_wish_for_file();
     let planned = match (declaration.instance, declaration.aggregate) {
-        (Some(make), _) if !is_never_called => try_while_planning(&mut call, make)?,
-        (_, Some((states, _))) => try_while_planning(&mut call, |call| {
-            Guarded(Some(states())).0.as_mut().map_or(Ok(()), |states| states.grow(1, call))
-        })?
-        .and(None),
-        _ => None,
+        (Some(make), _) if !arguments.iter().any(BoundArgument::stops_every_call) => {
+            call.initialize(make).map(Some)
+        }
+        (_, Some((states, _))) => states().grow(1, &call).map(|()| None),
+        _ => Ok(None),
     };
-    call.planning = None;
+    let waits_for_file = call.take_wish_for_file();
+    let planned = Guarded(if waits_for_file { None } else { planned? });
+    call.is_planning = false;
 
+    let result = result_rules(candidate, &chosen.variables, &call)?;
+    let states = declaration.aggregate.map(|parts| bind_states(parts, &chosen.variables, &call));
     let texts: Vec<&str> = given.iter().map(|argument| argument.text.as_str()).collect();
-    let is_views = call.context.string_views
-        && description.returns_slices
-        && call.result_type == SqlType::String;
     let plan = Plan {
-        signature: format!("{}{}", call.name, function.info.signatures[chosen.index]),
+        signature: format!("{}{signature}", call.name()),
+        declared_by: origin(declaration),
         parameter_types: call.types.clone(),
         result_type: call.result_type.clone(),
-        state_type: declaration
-            .aggregate
-            .map(|(states, _)| state_type(&states().shape(), &chosen.variables, &call))
-            .transpose()?,
+        origins: origins::origins(signature, call.given_types(), &call.result_type),
+        state_type: states.as_ref().map(|states| states.ty.clone()),
         lazy: arguments.iter().map(|argument| argument.is_lazy).collect(),
         sees_null: arguments
             .iter()
@@ -126,54 +125,36 @@ fn bind_overload(
             .collect(),
         pure: candidate.is_pure(),
         stateful: candidate.is_stateful(),
-        string_views: is_views && declaration.kind == Kind::Scalar,
+        string_views: result.is_views && declaration.kind == Kind::Scalar,
         display: declaration.display.map(|display| display(&texts)),
+        settings_read: (!waits_for_file).then(|| call.settings_read()),
     };
-    let site = Arc::new(Site {
+    // `evaluate_batch` has no Rust types that would say which timestamps are instants.
+    let has_instants = signature.result.has_instants()
+        || arguments.iter().any(|argument| argument.shape.has_instants());
+    let bound = BoundOverload {
         declaration,
         overload: *overload,
-        is_never_called,
         vectorises: description.vectorises && plan.pure && Cpu::best().is_wide(),
-        returns_lanes: description.returns_lanes,
         uses_batch: declaration.evaluate_batch.is_some()
-            && !plan.stateful
-            && call.config(BATCH_KEY) != Some("false"),
-        result_has_bytes: holds(&plan.result_type, &|ty| ty.is_string() || *ty == SqlType::Binary),
-        result_has_length: holds(&plan.result_type, &|ty| {
-            matches!(ty, SqlType::Char(_) | SqlType::Varchar(_))
-        }),
-        result_is_views: plan.string_views,
-        planned: Mutex::new(Guarded(planned)),
-        arguments,
+            && !(plan.stateful || has_instants)
+            && call.context().config.get(BATCH_KEY).is_none_or(|value| value != "false"),
+        planned: Mutex::new(planned),
+        arguments: arguments.into(),
+        result,
         call,
-    });
-    let kernels = match (declaration.aggregate, plan.state_type.clone()) {
-        (Some((states, terminate)), Some(state_type)) => Kernels::Aggregate(Arc::new(move || {
-            Ok(Box::new(AggregateDriver::new(
-                site.clone(),
-                states(),
-                terminate,
-                state_type.clone(),
-            )))
-        })),
-        _ if declaration.kind == Kind::Table => {
-            let row_is_struct = row_is_struct(&description.result, &plan.result_type);
-            Kernels::Table(Arc::new(move || {
-                Ok(Box::new(TableDriver::new(site.clone(), row_is_struct)))
-            }))
-        }
-        _ => Kernels::Scalar(Arc::new(move || Ok(Box::new(ScalarDriver::new(site.clone()))))),
     };
-    Ok(Bound { plan, kernels })
+    Ok((bound, plan, states))
 }
 
-/// `path` is the type that `argument_types` asked for, then the parameter's.
+/// `path` is the type that `argument_types` asked for, then the parameter's. A constant is also
+/// returned as hooks see it: converted, but still in the session's zone.
 fn bind_argument(
     given: &Argument,
     parameter: &Parameter,
     path: [&SqlType; 2],
     context: &Context,
-) -> Result<BoundArgument> {
+) -> Result<(BoundArgument, Option<Column>)> {
     let steps =
         [(&given.ty, path[0]), (path[0], path[1])].into_iter().filter(|(from, to)| from != to);
     let conversions = steps.map(|(from, to)| match Conversion::new(from, to, context) {
@@ -183,102 +164,79 @@ fn bind_argument(
     let mut argument = BoundArgument {
         shape: parameter.shape.clone(),
         is_lazy: parameter.is_lazy,
-        tag: Tag::of(&given.ty),
+        given: given.ty.clone(),
         conversions: conversions.collect::<Result<_>>()?,
         constant: None,
     };
-    if let Some(constant) = &given.constant {
-        if constant.len() != 1 || *constant.sql_type() != given.ty {
-            bail!("the host must give a constant as one row of {}", given.ty);
-        }
-        let mut stages: Vec<Column> =
-            argument.conversions.iter().map(|(_, ty)| Column::new(ty)).collect();
-        // A copy of its own, which keeps no batch alive and has room after it.
-        let mut value =
-            Column::from_values(path[1], [argument.convert(constant, &mut stages)?.get(0)])?;
-        value.freeze();
-        argument.constant = Some(value);
+    if given
+        .constant
+        .as_ref()
+        .is_some_and(|value| value.len() != 1 || *value.sql_type() != given.ty)
+    {
+        bail!(HostMisuse: "the host must give a constant as one row of {}", given.ty);
     }
-    Ok(argument)
-}
-
-/// Runs `initialize` to hear its complaints early. If it asks for a shared file, it runs when a row needs it.
-fn try_while_planning<T>(
-    call: &mut Call,
-    initialize: impl FnOnce(&Call) -> Result<T>,
-) -> Result<Option<T>> {
-    let wants_file = call.planning.insert(Arc::new(AtomicBool::new(false))).clone();
-    let made = contain(|| initialize(call));
-    if wants_file.load(Ordering::Relaxed) { Ok(None) } else { made.map(Some) }
-}
-
-fn result_type(candidate: &Candidate, variables: &Variables, call: &mut Call) -> Result<SqlType> {
-    let (declaration, shape) = (candidate.declaration, &candidate.description.result);
-    let is_table = declaration.kind == Kind::Table;
-    let whole: Shape = if is_table {
-        Form::Struct(row_columns(shape, declaration.column_names)).into()
-    } else {
-        shape.clone()
+    let converted = |argument: &BoundArgument| {
+        let convert = |constant| {
+            let mut stages: Vec<Column> = argument.stages().collect();
+            // A copy of its own, which keeps no batch alive and has room after it.
+            let mut value =
+                Column::from_values(path[1], [argument.convert(constant, &mut stages)?.get(0)])?;
+            value.freeze();
+            Ok(value)
+        };
+        given.constant.as_ref().map(convert).transpose()
     };
-    let implied = whole.to_type(&|form| open_type(form, variables, &SqlType::Decimal(38, 18)));
-    call.result_type = implied.clone().unwrap_or(SqlType::Void);
-    let hook = if is_table { "columns" } else { "return_type" };
-    let ty = match (declaration.columns, declaration.return_type, implied) {
-        (Some(columns), ..) => SqlType::Struct(
-            columns(call)?.into_iter().map(|(name, ty)| (name.to_lowercase(), ty)).collect(),
-        ),
-        (_, Some(return_type), _) => return_type(call)?,
-        (.., Some(implied)) => implied,
-        _ => bail!(
-            "the arguments do not tell the type of its result, {shape}: add `fn {hook}(call: &Call)`"
-        ),
-    };
-    let written = if is_table && !row_is_struct(shape, &ty) { ty.children()[0] } else { &ty };
-    // A bare NULL that the function cannot see makes every result NULL, which void can hold.
-    let is_unseen_null = |(index, given): (usize, &SqlType)| {
-        let parameter = candidate.description.parameter(index);
-        *given == SqlType::Void && !parameter.shape.nullable && !parameter.is_lazy
-    };
-    let is_void = ty == SqlType::Void && call.given_types.iter().enumerate().any(is_unseen_null);
-    if !(shape.accepts(written) || is_void) || (is_table && ty.children().is_empty()) {
-        bail!("`{hook}` says {ty}, but the Rust code returns {shape}");
+    let for_hooks: Result<_> = converted(&argument);
+    let for_hooks = for_hooks?;
+    argument.constant.clone_from(&for_hooks);
+    if parameter.shape.has_instants()
+        && let Some(zone) = context.zone_unless_utc()?
+    {
+        argument
+            .conversions
+            .push((Conversion::instants(parameter.shape.clone(), zone), path[1].clone()));
+        argument.constant = converted(&argument)?;
     }
-    // Hooks can spell types that Hive does not have, such as decimal(50,0).
-    if declaration.columns.is_some() || declaration.return_type.is_some() {
-        ty.to_string().parse::<SqlType>()?;
+    Ok((argument, for_hooks))
+}
+
+fn result_rules(candidate: &Candidate, variables: &Variables, call: &Call) -> Result<ResultRules> {
+    let (description, leaves) = (&candidate.description, call.result_type.leaves());
+    let zone =
+        if description.result.has_instants() { call.context().zone_unless_utc()? } else { None };
+    Ok(ResultRules {
+        has_lanes: description.returns_lanes,
+        has_bytes: leaves.iter().any(|ty| ty.is_string() || **ty == SqlType::Binary),
+        has_length: leaves.iter().any(|ty| matches!(ty, SqlType::Char(_) | SqlType::Varchar(_))),
+        is_views: call.context().string_views
+            && description.returns_slices
+            && call.result_type == SqlType::String,
+        refuses_rounding: result_type::is_guessed(candidate, variables),
+        instants: zone.map(|zone| (description.result.clone(), zone)),
+    })
+}
+
+fn bind_states((make, terminate): Aggregate, variables: &Variables, call: &Call) -> BoundStates {
+    let layouts = make().layouts();
+    let (shape, ty) = (layouts[0].shape(), layouts[0].column_type());
+    let stored = StoredForm::new(layouts, variables.first().unwrap_or(&call.result_type).clone());
+    BoundStates { make, terminate, shape, ty, stored }
+}
+
+fn kernels(
+    candidate: &Candidate,
+    bound: Arc<BoundOverload>,
+    states: Option<BoundStates>,
+) -> Kernels {
+    if let Some(states) = states.map(Arc::new) {
+        return Kernels::Aggregate(Arc::new(move || {
+            Ok(Box::new(AggregateDriver::new(bound.clone(), states.clone())))
+        }));
     }
-    Ok(ty)
-}
-
-/// Whether a table function's row is written as a struct of all the columns, or as the only one.
-fn row_is_struct(row: &Shape, columns: &SqlType) -> bool {
-    matches!(row.form, Form::Struct(_) | Form::AnyStruct) || columns.children().len() != 1
-}
-
-fn state_type(shape: &Shape, variables: &Variables, call: &Call) -> Result<SqlType> {
-    // A decimal travels as text: no one decimal type holds them all.
-    let leaf = |form: &Form| {
-        open_type(form, variables, &SqlType::String).or_else(|| Some(call.result_type.clone()))
-    };
-    shape
-        .to_type(&leaf)
-        .ok_or_else(|| Error::new(format_args!("the type of its state, {shape}, is not known")))
-}
-
-/// The type that a call gives to a place which a shape leaves open.
-fn open_type(form: &Form, variables: &Variables, decimal: &SqlType) -> Option<SqlType> {
-    match form {
-        Form::Decimal => Some(decimal.clone()),
-        Form::Text => Some(SqlType::String),
-        // An empty `Variadic<Any>` binds nothing.
-        Form::Variable(variable) => {
-            Some(variables.bound.get(variable).cloned().unwrap_or(SqlType::Void))
-        }
-        Form::Free => variables.free.clone(),
-        _ => None,
+    if candidate.declaration.kind == Kind::Scalar {
+        return Kernels::Scalar(Arc::new(move || Ok(Box::new(ScalarDriver::new(bound.clone())))));
     }
-}
-
-fn holds(ty: &SqlType, test: &impl Fn(&SqlType) -> bool) -> bool {
-    test(ty) || ty.children().into_iter().any(|child| holds(child, test))
+    let row_is_struct =
+        result_type::row_is_struct(&candidate.description.result, bound.call.result_type());
+    Kernels::Table(Arc::new(move || Ok(Box::new(TableDriver::new(bound.clone(), row_is_struct)))))
 }

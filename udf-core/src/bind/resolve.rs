@@ -1,9 +1,30 @@
 //! Picks an overload by Hive's rules.
 
-use crate::SqlType;
+use std::collections::BTreeMap;
+
 use crate::convert::source_of_field;
-use crate::data::{Form, Shape, Variables};
-use crate::driver::Description;
+use crate::{Form, Shape, Signature, SqlType};
+
+/// The types that a call gives to a signature's open places.
+#[derive(Default)]
+pub(super) struct Variables {
+    /// The type of each `Any<N>`.
+    pub(super) bound: BTreeMap<usize, SqlType>,
+    /// The type of each `Value` and `AnyType` among the arguments, in order.
+    pub(super) free: Vec<SqlType>,
+}
+
+impl Variables {
+    /// The type of a lone `Value` in the result: the first variable's, or else the first `Value`'s that has one.
+    pub(super) fn first(&self) -> Option<&SqlType> {
+        let typed = || self.free.iter().find(|ty| **ty != SqlType::Void);
+        self.bound.get(&0).or_else(typed).or(self.free.last())
+    }
+
+    pub(super) fn in_order(&self) -> Vec<&SqlType> {
+        self.bound.values().chain(&self.free).collect()
+    }
+}
 
 /// An overload that can take a call's arguments.
 pub(super) struct Match<'a> {
@@ -11,18 +32,18 @@ pub(super) struct Match<'a> {
     /// What each argument is converted to.
     pub(super) types: Vec<SqlType>,
     pub(super) variables: Variables,
-    description: &'a Description,
+    signature: &'a Signature,
     cost: u32,
 }
 
 pub(super) enum Failure {
     NoMatch,
-    /// With the overloads that tie.
+    /// Holds the numbers of the overloads that tie.
     Ambiguous(Vec<usize>),
 }
 
 pub(super) fn resolve<'a>(
-    overloads: impl Iterator<Item = &'a Description>,
+    overloads: impl Iterator<Item = &'a Signature>,
     given: &[SqlType],
 ) -> Result<Match<'a>, Failure> {
     let mut matches: Vec<_> = overloads
@@ -83,30 +104,27 @@ fn keep_least<K: Ord>(matches: &mut Vec<Match<'_>>, key: impl Fn(&Match<'_>) -> 
 
 impl Match<'_> {
     fn shape(&self, place: usize) -> &Shape {
-        &self.description.parameter(place).shape
+        &self.signature.parameter(place).shape
     }
 
+    /// A key for the overloads that Hive's rules leave tied, which prefers the lowest-ranked types.
     fn preference(&self) -> impl Ord + use<> {
         fn rank(shape: &Shape) -> Vec<u8> {
             let own = match &shape.form {
                 Form::Exact(ty) => ty.rank().unwrap_or(9),
                 Form::Decimal => SqlType::Decimal(10, 0).rank().unwrap_or(9),
                 Form::Text => SqlType::String.rank().unwrap_or(9),
+                Form::Instant => 9,
                 Form::Variable(_) | Form::Free => 11,
                 _ => 10,
             };
             [own].into_iter().chain(shape.parts().into_iter().flat_map(rank)).collect()
         }
-        let shapes = (0..self.types.len().max(self.description.parameters.len()))
+        let shapes = (0..self.types.len().max(self.signature.parameters.len()))
             .map(|place| self.shape(place));
         let (ranks, names): (Vec<_>, Vec<_>) =
             shapes.map(|shape| (rank(shape), shape.to_string())).unzip();
-        (
-            ranks,
-            self.description.is_variadic(),
-            usize::MAX - self.description.parameters.len(),
-            names,
-        )
+        (ranks, self.signature.is_variadic(), usize::MAX - self.signature.parameters.len(), names)
     }
 }
 
@@ -139,22 +157,17 @@ fn fits_float(ty: &SqlType) -> bool {
     matches!(ty, SqlType::TinyInt | SqlType::SmallInt | SqlType::Float)
 }
 
-fn try_match<'a>(
-    index: usize,
-    description: &'a Description,
-    given: &[SqlType],
-) -> Option<Match<'a>> {
-    let declared = description.parameters.len();
-    if given.len() != declared && !(description.is_variadic() && given.len() + 1 >= declared) {
+fn try_match<'a>(index: usize, signature: &'a Signature, given: &[SqlType]) -> Option<Match<'a>> {
+    let declared = signature.parameters.len();
+    if given.len() != declared && !(signature.is_variadic() && given.len() + 1 >= declared) {
         return None;
     }
     let mut variables = Variables::default();
     let pairs =
-        || given.iter().enumerate().map(|(place, ty)| (&description.parameter(place).shape, ty));
+        || given.iter().enumerate().map(|(place, ty)| (&signature.parameter(place).shape, ty));
     let cost = pairs().map(|(shape, ty)| cost(shape, ty, &mut variables)).sum::<Option<u32>>()?;
     let types = pairs().map(|(shape, ty)| target(shape, ty, &variables)).collect::<Option<_>>()?;
-    variables.free = variables.bound.get(&0).cloned().or(variables.free);
-    Some(Match { index, types, variables, description, cost })
+    Some(Match { index, types, variables, signature, cost })
 }
 
 /// 0 for the same type or a NULL, 1 for a conversion or an open type. Binds the variables on the way.
@@ -167,13 +180,17 @@ fn cost(shape: &Shape, ty: &SqlType, variables: &mut Variables) -> Option<u32> {
             Some(is_typed.into())
         }
         Form::Free => {
-            variables.free =
-                variables.free.take().filter(|first| *first != SqlType::Void).or(Some(ty.clone()));
+            variables.free.push(ty.clone());
             Some(is_typed.into())
         }
-        Form::Exact(_) | Form::Decimal | Form::Text if !is_typed || shape.accepts(ty) => Some(0),
+        Form::Exact(_) | Form::Decimal | Form::Text | Form::Instant
+            if !is_typed || shape.accepts(ty) =>
+        {
+            Some(0)
+        }
         Form::Exact(exact) => ty.widens_to(exact).then_some(1),
         Form::Decimal => ty.is_integer().then_some(1),
+        Form::Instant => None,
         Form::Text => ty.widens_to(&SqlType::String).then_some(1),
         _ => parts(shape, ty)?
             .into_iter()

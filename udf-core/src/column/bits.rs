@@ -57,12 +57,6 @@ impl Validity {
         self.truncate(rows.len);
     }
 
-    /// Makes NULL the rows that are NULL in `other`.
-    pub(crate) fn keep_valid(&mut self, other: &Self) {
-        self.words.resize(self.words.len().max(other.words.len()), u64::MAX);
-        intersect(&mut self.words, other.words.iter().copied());
-    }
-
     /// Makes NULL the rows from `start`, a multiple of 64, whose flag is 0.
     pub(crate) fn keep_flagged(&mut self, start: usize, flags: &[u8]) {
         self.words.resize(start / 64, u64::MAX);
@@ -112,6 +106,7 @@ impl Validity {
             return None;
         }
         self.words.resize(rows.div_ceil(64), u64::MAX);
+        self.truncate(rows);
         let nulls = self.words.len() * 64 - count_ones(&self.words);
         let bits = bitmap(std::mem::take(&mut self.words), rows);
         // SAFETY: bits past the last row are set, so the unset ones are the NULLs.
@@ -185,8 +180,8 @@ impl RowSet {
 
     /// The rows in order.
     #[inline(always)]
-    pub(crate) fn iter(&self) -> Rows<'_> {
-        Rows { words: self.words.iter(), word: 0, base: 0_usize.wrapping_sub(64) }
+    pub(crate) fn iter(&self) -> RowIter<'_> {
+        RowIter { words: self.words.iter(), word: 0, base: 0_usize.wrapping_sub(64) }
     }
 
     pub(crate) fn keep_valid(&mut self, validity: &Validity) {
@@ -219,13 +214,13 @@ impl RowSet {
 }
 
 /// The iterator of [`RowSet::iter`].
-pub(crate) struct Rows<'a> {
+pub(crate) struct RowIter<'a> {
     words: std::slice::Iter<'a, u64>,
     word: u64,
     base: usize,
 }
 
-impl Iterator for Rows<'_> {
+impl Iterator for RowIter<'_> {
     type Item = usize;
 
     #[inline(always)]
@@ -240,8 +235,9 @@ impl Iterator for Rows<'_> {
     }
 }
 
-pub(super) fn ones(word: u64) -> impl Iterator<Item = usize> {
-    Rows { words: [].iter(), word, base: 0 }
+/// The places of a word's set bits.
+pub(crate) fn ones(word: u64) -> impl Iterator<Item = usize> {
+    RowIter { words: [].iter(), word, base: 0 }
 }
 
 fn intersect(words: &mut [u64], other: impl Iterator<Item = u64>) {

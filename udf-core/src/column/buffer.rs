@@ -6,7 +6,8 @@ use std::{ptr, slice};
 use arrow_buffer::{Buffer, MutableBuffer};
 use bytemuck::Pod;
 
-/// The size of the one move that copies a short string.
+/// The size of the one move that copies a short string. A string "has room" if so many bytes can be
+/// read from its start.
 pub(crate) const ROOM: usize = 48;
 
 static ZERO: i128 = 0;
@@ -23,7 +24,7 @@ pub(crate) struct Buf {
     shared: Option<Buffer>,
     /// The memory last given away, while `owned` has none.
     /// The host has usually dropped it by the next batch, which reuses it.
-    lent: Option<Buffer>,
+    given_away: Option<Buffer>,
 }
 
 // SAFETY: `start` points into memory that the other fields own, and is written only through `&mut self`.
@@ -41,7 +42,7 @@ impl Buf {
             readable: 0,
             owned: MutableBuffer::default(),
             shared: None,
-            lent: None,
+            given_away: None,
         }
     }
 
@@ -157,7 +158,7 @@ impl Buf {
                 self.reserve(0);
                 // SAFETY: after `reserve`, the first `len` bytes of `owned` are the initialised ones.
                 unsafe { self.owned.set_len(self.len) };
-                self.lent.insert(std::mem::take(&mut self.owned).into()).clone()
+                self.given_away.insert(std::mem::take(&mut self.owned).into()).clone()
             }
         };
         self.len = 0;
@@ -185,7 +186,7 @@ impl Buf {
     fn grow(&mut self, additional: usize) {
         let needed = self.len.checked_add(additional).expect("a buffer's size overflowed");
         let mut expected = 0;
-        match self.lent.take().map(Buffer::into_mutable) {
+        match self.given_away.take().map(Buffer::into_mutable) {
             Some(Ok(returned)) => self.owned = returned,
             Some(Err(kept)) => expected = kept.len() + kept.len() / 16,
             None => {}

@@ -1,11 +1,12 @@
-//! Whole-column loops over fixed-width slots.
+//! Fixed-width values, side by side.
 
 use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
 
-use super::{Column, Layout, ROOM, RowSet, Tag, Validity};
-use crate::Result;
+use super::RowSet;
+use super::buffer::{Buf, ROOM};
+use super::spread::spread;
 use crate::cpu::Cpu;
 
 /// How a fixed-width value is held in a column.
@@ -13,15 +14,15 @@ pub trait Lane: Pod {}
 
 impl<T: Pod> Lane for T {}
 
-/// Evaluates `$body` with `$lane` as an integer of a slot's size.
-macro_rules! with_slot_type {
-    ($layout:expr, $lane:ident => $body:expr) => {
-        match $layout.shift() {
-            0 => with_slot_type!(@ u8, $lane => $body),
-            1 => with_slot_type!(@ u16, $lane => $body),
-            2 => with_slot_type!(@ u32, $lane => $body),
-            3 => with_slot_type!(@ u64, $lane => $body),
-            _ => with_slot_type!(@ u128, $lane => $body),
+/// Evaluates `$body` with `$lane` as the unsigned integer of `$width` bytes.
+macro_rules! with_lane_type {
+    ($width:expr, $lane:ident => $body:expr) => {
+        match $width {
+            1 => with_lane_type!(@ u8, $lane => $body),
+            2 => with_lane_type!(@ u16, $lane => $body),
+            4 => with_lane_type!(@ u32, $lane => $body),
+            8 => with_lane_type!(@ u64, $lane => $body),
+            _ => with_lane_type!(@ u128, $lane => $body),
         }
     };
     (@ $ty:ty, $lane:ident => $body:expr) => {{
@@ -29,73 +30,81 @@ macro_rules! with_slot_type {
         $body
     }};
 }
-pub(super) use with_slot_type;
+pub(crate) use with_lane_type;
 
-impl Column {
-    #[inline(always)]
-    pub(super) fn holds_lanes<T>(&self) -> bool {
-        self.layout
-            == match size_of::<T>() {
-                1 => Layout::Lanes1,
-                2 => Layout::Lanes2,
-                4 => Layout::Lanes4,
-                8 => Layout::Lanes8,
-                16 => Layout::Lanes16,
-                _ => return false,
-            }
+/// One lane for each row.
+pub(crate) struct Lanes {
+    /// The size of a lane, as a power of two.
+    shift: u8,
+    pub(crate) bytes: Buf,
+}
+
+impl Lanes {
+    pub(super) fn of<T>() -> Self {
+        Self { shift: size_of::<T>().ilog2() as u8, bytes: Buf::new() }
     }
 
-    /// The lanes of a column that must be of kind `tag`.
+    /// The size of a lane in bytes.
     #[inline(always)]
-    pub(crate) fn lanes<T: Lane>(&self, tag: Tag) -> &[T] {
-        assert!(self.tag == tag, "a column was read as another type");
-        self.slots.as_slice()
+    pub(crate) fn width(&self) -> usize {
+        1 << self.shift
     }
 
-    /// Appends a value of kind `tag`, which is held as a `T`.
     #[inline(always)]
-    pub(crate) fn push_lane<T: Lane>(&mut self, tag: Tag, value: T) -> Result<()> {
-        self.expect(tag)?;
-        self.slots.push(value);
-        Ok(())
+    pub(super) fn len(&self) -> usize {
+        self.bytes.len() >> self.shift
     }
 
-    /// Appends values of kind `tag`, which are held as `T`s.
-    #[inline]
-    pub(crate) fn push_lanes<T: Lane>(&mut self, tag: Tag, values: &[T]) -> Result<()> {
-        self.expect(tag)?;
-        self.slots.extend(values);
-        Ok(())
+    #[inline(always)]
+    fn assert_width<T>(&self) {
+        let fits = size_of::<T>().is_power_of_two() && size_of::<T>().ilog2() == self.shift.into();
+        assert!(fits, "a column was used as another type");
     }
 
-    /// Appends the lane at `row` of a column of the same type, if that type has lanes.
     #[inline(always)]
-    pub(super) fn copy_lane(&mut self, source: &Self, row: usize) -> bool {
-        match self.layout {
-            Layout::Lanes4 => self.slots.push(source.slots.as_slice::<u32>()[row]),
-            Layout::Lanes8 => self.slots.push(source.slots.as_slice::<u64>()[row]),
-            Layout::Lanes1 => self.slots.push(source.slots.as_slice::<u8>()[row]),
-            Layout::Lanes2 => self.slots.push(source.slots.as_slice::<u16>()[row]),
-            _ => return false,
+    pub(crate) fn values<T: Lane>(&self) -> &[T] {
+        self.assert_width::<T>();
+        self.bytes.as_slice()
+    }
+
+    #[inline(always)]
+    pub(crate) fn values_mut<T: Lane>(&mut self) -> &mut [T] {
+        self.typed::<T>().as_mut_slice()
+    }
+
+    /// The buffer, for writing `T`s to it.
+    #[inline(always)]
+    pub(crate) fn typed<T: Lane>(&mut self) -> &mut Buf {
+        self.assert_width::<T>();
+        &mut self.bytes
+    }
+
+    pub(super) fn share(&mut self, source: &Self) {
+        assert_eq!(self.shift, source.shift);
+        self.bytes.clone_from(&source.bytes);
+    }
+
+    pub(super) fn truncate(&mut self, rows: usize) {
+        self.bytes.truncate(rows << self.shift);
+    }
+
+    pub(super) fn spread(&mut self, rows: &RowSet) {
+        with_lane_type!(self.width(), T => spread::<T>(&mut self.bytes, 0, rows));
+    }
+
+    /// Appends the lane at `row` of `source`, which has the same width.
+    #[inline(always)]
+    pub(super) fn push_from(&mut self, source: &Self, row: usize) {
+        with_lane_type!(self.width(), T => self.bytes.push(source.bytes.as_slice::<T>()[row]));
+    }
+
+    /// Appends `rows` lanes of zero.
+    #[inline(always)]
+    pub(crate) fn push_zeros(&mut self, rows: usize) {
+        match rows << self.shift {
+            bytes @ ..=ROOM => self.bytes.extend_short(&[0; ROOM], bytes),
+            bytes => self.bytes.extend_with(bytes, 0_u8),
         }
-        true
-    }
-
-    /// Replaces the rows with `convert` of each of `input`'s [`values`](Self::values), keeping its
-    /// NULLs. `convert` also sees the arbitrary values under them.
-    #[inline]
-    pub fn map_from<A: Pod, B: Pod>(&mut self, input: &Self, convert: impl Fn(A) -> B) {
-        assert!(self.holds_lanes::<B>(), "a column was written as another type");
-        self.clear();
-        self.validity.copy_from(&input.validity);
-        Cpu::best().run(
-            input.values::<A>(),
-            &mut self.slots,
-            #[inline(always)]
-            |values, slots| {
-                slots.extend_from_iter(values.iter().map(|&value| convert(value)));
-            },
-        );
     }
 
     /// Appends `count` lanes, if `write` fills them in.
@@ -103,52 +112,21 @@ impl Column {
     /// # Safety
     /// If `write` returns true, it has written every lane.
     #[inline(always)]
-    pub(crate) unsafe fn write_lanes<T: Lane>(
+    pub(crate) unsafe fn write<T: Lane>(
         &mut self,
         count: usize,
         write: impl FnOnce(&mut [MaybeUninit<T>]) -> bool,
     ) {
-        assert!(self.holds_lanes::<T>());
-        if write(self.slots.spare(count)) {
+        if write(self.typed::<T>().spare(count)) {
             // SAFETY: the caller's promise.
-            unsafe { self.slots.assume_written::<T>(count) };
-        }
-    }
-
-    /// Appends `rows` lanes of zero.
-    #[inline(always)]
-    pub(crate) fn fill_with_zeros(&mut self, rows: usize) {
-        assert!(self.layout.has_lanes());
-        match rows << self.layout.shift() {
-            bytes @ ..=ROOM => self.slots.extend_short(&[0; ROOM], bytes),
-            bytes => self.slots.extend_with(bytes, 0_u8),
-        }
-    }
-
-    /// The lanes and their validity, to be written in place.
-    #[inline(always)]
-    pub(crate) fn lanes_mut<T: Lane>(&mut self) -> (&mut [T], &mut Validity) {
-        assert!(self.holds_lanes::<T>());
-        (self.slots.as_mut_slice(), &mut self.validity)
-    }
-
-    /// The size of a lane.
-    pub(crate) fn lane_width(&self) -> usize {
-        1 << self.layout.shift()
-    }
-
-    /// Makes room for `rows` more slots.
-    #[inline]
-    pub(crate) fn reserve(&mut self, rows: usize) {
-        if self.layout != Layout::Fields {
-            self.slots.reserve(rows << self.layout.shift());
+            unsafe { self.bytes.assume_written::<T>(count) };
         }
     }
 
     /// Replaces the lanes with `count` copies of `constant`'s first.
     pub(crate) fn fill_from(&mut self, constant: &Self, count: usize) {
-        self.clear();
-        with_slot_type!(self.layout, T => self.slots.extend_with(count, constant.values::<T>()[0]));
+        self.bytes.clear();
+        with_lane_type!(self.width(), T => self.bytes.extend_with(count, constant.values::<T>()[0]));
     }
 
     /// Replaces the lanes with `count` of `source`'s from `start`, a multiple of 64, but with its
@@ -161,32 +139,15 @@ impl Column {
         live: &RowSet,
         stand_in: usize,
     ) {
-        self.clear();
-        with_slot_type!(self.layout, T => {
+        self.bytes.clear();
+        with_lane_type!(self.width(), T => {
             let values = source.values::<T>();
             let (words, filler) = (&live.words()[start / 64..], values[stand_in]);
             // SAFETY: `blend` writes as many lanes as it is given values.
-            unsafe { self.write_lanes(count, |out| {
+            unsafe { self.write(count, |out| {
                 blend(&values[start..start + count], words, filler, out);
                 true
             }) }
-        });
-    }
-
-    /// Moves the rows to the places in `rows`, in order, and makes the others NULL.
-    pub(crate) fn spread(&mut self, rows: &RowSet) {
-        let (dense, total) = (self.len(), rows.batch_len());
-        assert_eq!(dense, rows.count());
-        self.validity.spread(rows);
-        if self.layout == Layout::Fields {
-            self.counted = total;
-            self.children.iter_mut().for_each(|child| child.spread(rows));
-            return;
-        }
-        let first = usize::from(self.layout.has_offsets());
-        with_slot_type!(self.layout, T => {
-            self.slots.extend_with::<T>(total - dense, 0);
-            spread_slots::<T>(&mut self.slots.as_mut_slice()[first..], dense, rows.words());
         });
     }
 }
@@ -208,6 +169,7 @@ pub(crate) fn zero_unflagged<T: Lane>(lanes: &mut [MaybeUninit<T>], flags: &[u8]
     true
 }
 
+/// Writes each value whose bit in `live` is set, and `filler` in place of the others.
 #[inline(always)]
 fn blend<T: Lane>(values: &[T], live: &[u64], filler: T, out: &mut [MaybeUninit<T>]) {
     #[inline(always)]
@@ -239,30 +201,4 @@ fn blend<T: Lane>(values: &[T], live: &[u64], filler: T, out: &mut [MaybeUninit<
             }
         },
     );
-}
-
-/// A row that is left out repeats the slot before it, or zero: an empty range among offsets.
-fn spread_slots<T: Lane>(slots: &mut [T], mut dense: usize, present: &[u64]) {
-    let mut end = slots.len();
-    while dense > 0 && dense < end {
-        let (start, mut word) = ((end - 1) & !63, present[(end - 1) / 64]);
-        if end - start == 64 && dense >= 64 {
-            // A whole word of rows comes from the last 64 that are left to move.
-            let sources: [T; 64] = *slots[..dense].last_chunk().expect("there are 64");
-            let mut left = 64_usize;
-            for slot in slots[start..][..64].iter_mut().rev() {
-                *slot = sources[left.wrapping_sub(1) % 64];
-                left -= (word >> 63) as usize;
-                word <<= 1;
-            }
-            (dense, end) = (dense - (64 - left), start);
-        } else {
-            end -= 1;
-            slots[end] = slots[dense - 1];
-            dense -= (word >> (end % 64) & 1) as usize;
-        }
-    }
-    if dense == 0 {
-        slots[..end].fill(T::zeroed());
-    }
 }

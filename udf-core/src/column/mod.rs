@@ -1,138 +1,30 @@
-//! The one columnar type, which kernels read and write.
+//! How a column's values are held. Typed reading and writing is in `data`, the Arrow codec in
+//! `arrow`, and work on whole columns in `whole`.
 
 mod bits;
 mod buffer;
-mod bytes;
-mod compose;
-mod export;
-mod import;
 mod lanes;
-mod mask;
 mod nested;
-mod one_row;
-mod open_row;
-mod read_bytes;
-mod whole_text;
+mod ranges;
+mod row_buffer;
+mod spread;
+mod strings;
+mod tag;
 
-use std::fmt;
 use std::mem::discriminant;
-use std::sync::atomic::AtomicU8;
 
-use arrow_buffer::Buffer;
 use bytemuck::Pod;
 
-pub(crate) use self::bits::{RowSet, Validity, is_null};
-use self::buffer::Buf;
-pub(crate) use self::buffer::ROOM;
-use self::bytes::Sources;
+pub(crate) use self::bits::{RowSet, Validity, bitmap, is_null, ones, pack};
+pub(crate) use self::buffer::Buf;
 pub use self::lanes::Lane;
-pub(crate) use self::lanes::zero_unflagged;
-pub use self::open_row::MAX_VALUE_BYTES;
-pub(crate) use self::read_bytes::TextReader;
-pub use self::read_bytes::{ByteReader, Str};
-use crate::data::{AnyType, Element, Ret};
+pub(crate) use self::lanes::{Lanes, with_lane_type, zero_unflagged};
+use self::ranges::Ranges;
+pub use self::row_buffer::{RowBuffer, RowSlot};
+pub use self::strings::{ByteReader, MAX_VALUE_BYTES, Str};
+pub(crate) use self::strings::{Strings, TextReader, mask_of, padded};
+pub(crate) use self::tag::Tag;
 use crate::{Error, Result, SqlType};
-
-/// A type without its details: one byte to check in a loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tag {
-    Void,
-    Boolean,
-    TinyInt,
-    SmallInt,
-    Int,
-    BigInt,
-    Float,
-    Double,
-    Decimal,
-    Text,
-    Binary,
-    Date,
-    Timestamp,
-    Array,
-    Map,
-    Struct,
-    Union,
-}
-
-impl Tag {
-    pub(crate) fn of(ty: &SqlType) -> Self {
-        match ty {
-            SqlType::Void => Self::Void,
-            SqlType::Boolean => Self::Boolean,
-            SqlType::TinyInt => Self::TinyInt,
-            SqlType::SmallInt => Self::SmallInt,
-            SqlType::Int => Self::Int,
-            SqlType::BigInt => Self::BigInt,
-            SqlType::Float => Self::Float,
-            SqlType::Double => Self::Double,
-            SqlType::Decimal(..) => Self::Decimal,
-            SqlType::String | SqlType::Char(_) | SqlType::Varchar(_) => Self::Text,
-            SqlType::Binary => Self::Binary,
-            SqlType::Date => Self::Date,
-            SqlType::Timestamp => Self::Timestamp,
-            SqlType::Array(_) => Self::Array,
-            SqlType::Map(..) => Self::Map,
-            SqlType::Struct(_) => Self::Struct,
-            SqlType::Union(_) => Self::Union,
-        }
-    }
-
-    fn layout(self) -> Layout {
-        match self {
-            Self::Boolean | Self::TinyInt => Layout::Lanes1,
-            Self::SmallInt => Layout::Lanes2,
-            Self::Int | Self::Float | Self::Date => Layout::Lanes4,
-            Self::BigInt | Self::Double => Layout::Lanes8,
-            Self::Decimal | Self::Timestamp => Layout::Lanes16,
-            Self::Text | Self::Binary => Layout::Bytes,
-            Self::Array | Self::Map => Layout::Ranges,
-            Self::Void | Self::Struct | Self::Union => Layout::Fields,
-        }
-    }
-}
-
-/// What a column's `slots` hold. The number's bits answer the methods below, without a table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Layout {
-    /// A value of so many bytes for each row.
-    Lanes1 = 0x00,
-    Lanes2 = 0x01,
-    Lanes4 = 0x02,
-    Lanes8 = 0x03,
-    Lanes16 = 0x04,
-    /// Nothing: each child has a value for each row.
-    Fields = 0x10,
-    /// Arrow's 16-byte views into `blocks`, and into `data` as the block after them.
-    Views = 0x24,
-    /// Offsets into the children, from 0, one more than there are rows.
-    Ranges = 0x42,
-    /// Offsets into `data`, one more than there are rows.
-    Bytes = 0x62,
-}
-
-impl Layout {
-    /// The size of a slot as a power of two.
-    #[inline(always)]
-    fn shift(self) -> u32 {
-        self as u32 & 0x0f
-    }
-
-    #[inline(always)]
-    fn has_lanes(self) -> bool {
-        self as u8 & 0xf0 == 0
-    }
-
-    #[inline(always)]
-    fn has_bytes(self) -> bool {
-        self as u8 & 0x20 != 0
-    }
-
-    #[inline(always)]
-    fn has_offsets(self) -> bool {
-        self as u8 & 0x40 != 0
-    }
-}
 
 /// Values of one SQL type. A column shares Arrow's buffers or owns reusable ones, so the same kernel
 /// serves a batch of arrays and a row decoded from bytes. In a batch, a column of one row is a constant.
@@ -146,50 +38,79 @@ impl Layout {
 /// assert_eq!(column.take_arrow().null_count(), 1);
 /// # Ok::<(), udfkit::Error>(())
 /// ```
-// Invariant, which `read_bytes.rs` relies on: every offset and view lies within its buffer, and in a
-// text column marks out UTF-8, under NULLs too.
 pub struct Column {
     tag: Tag,
-    layout: Layout,
-    slots: Buf,
-    data: Buf,
-    /// The number of rows, in `Layout::Fields` alone.
-    counted: usize,
-    validity: Validity,
-    children: Vec<Column>,
-    blocks: Vec<Buffer>,
-    sources: Sources,
-    /// What `is_ascii` found, while `slots` are sealed.
-    ascii: AtomicU8,
+    pub(crate) storage: Storage,
+    pub(crate) validity: Validity,
+    pub(crate) children: Vec<Column>,
+    /// Set where the type is only inferred, so that a decimal `Value` is refused instead of rounded.
+    pub(crate) refuses_rounding: bool,
     ty: SqlType,
+}
+
+/// What a column holds for each row, beside its validity and its children.
+#[repr(u8)]
+pub(crate) enum Storage {
+    Lanes(Lanes),
+    Strings(Strings),
+    /// For arrays and maps.
+    Ranges(Ranges),
+    /// The number of rows of a struct, a union or void. Each child has a value for each row.
+    Fields(usize),
+}
+
+/// Writes the accessors of one kind of storage, which panic on a column of another.
+macro_rules! accessors {
+    ($($variant:ident: $shared:ident, $mutable:ident;)*) => {$(
+        #[inline(always)]
+        pub(crate) fn $shared(&self) -> &$variant {
+            let Self::$variant(held) = self else { read_as_another_type() };
+            held
+        }
+
+        #[inline(always)]
+        pub(crate) fn $mutable(&mut self) -> &mut $variant {
+            let Self::$variant(held) = self else { read_as_another_type() };
+            held
+        }
+    )*};
+}
+
+impl Storage {
+    accessors! {
+        Lanes: lanes, lanes_mut;
+        Strings: strings, strings_mut;
+        Ranges: ranges, ranges_mut;
+    }
+}
+
+#[cold]
+fn read_as_another_type() -> ! {
+    panic!("a column was read as another type")
 }
 
 impl Column {
     /// An empty column.
     pub fn new(ty: &SqlType) -> Self {
         let tag = Tag::of(ty);
-        let mut column = Self {
+        let storage = match tag {
+            Tag::Boolean | Tag::TinyInt => Storage::Lanes(Lanes::of::<u8>()),
+            Tag::SmallInt => Storage::Lanes(Lanes::of::<u16>()),
+            Tag::Int | Tag::Float | Tag::Date => Storage::Lanes(Lanes::of::<u32>()),
+            Tag::BigInt | Tag::Double => Storage::Lanes(Lanes::of::<u64>()),
+            Tag::Decimal | Tag::Timestamp => Storage::Lanes(Lanes::of::<u128>()),
+            Tag::Text | Tag::Binary => Storage::Strings(Strings::new(tag == Tag::Text)),
+            Tag::Array | Tag::Map => Storage::Ranges(Ranges::new()),
+            Tag::Void | Tag::Struct | Tag::Union => Storage::Fields(0),
+        };
+        Self {
             tag,
-            layout: tag.layout(),
-            slots: Buf::new(),
-            data: Buf::new(),
-            counted: 0,
+            storage,
             validity: Validity::default(),
             children: ty.children().into_iter().map(Self::new).collect(),
-            blocks: Vec::new(),
-            sources: Sources::default(),
-            ascii: AtomicU8::default(),
+            refuses_rounding: false,
             ty: ty.clone(),
-        };
-        column.clear_own();
-        column
-    }
-
-    /// A column of these values.
-    pub fn from_values(ty: &SqlType, values: impl IntoIterator<Item = impl Ret>) -> Result<Self> {
-        let mut column = Self::new(ty);
-        values.into_iter().try_for_each(|value| value.put(&mut column))?;
-        Ok(column)
+        }
     }
 
     /// A column of NULLs.
@@ -208,8 +129,12 @@ impl Column {
     /// The number of rows.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        (self.slots.len() >> self.layout.shift()) + self.counted
-            - usize::from(self.layout.has_offsets())
+        match &self.storage {
+            Storage::Lanes(lanes) => lanes.len(),
+            Storage::Strings(strings) => strings.len(),
+            Storage::Ranges(ranges) => ranges.len(),
+            Storage::Fields(rows) => *rows,
+        }
     }
 
     /// Whether there are no rows.
@@ -230,55 +155,30 @@ impl Column {
         self.validity.is_null(row)
     }
 
-    /// The value at `row`, whatever its type.
-    #[inline]
-    pub fn get(&self, row: usize) -> Option<AnyType<'_>> {
-        self.read(row)
-    }
-
-    /// The value at `row`. Panics if `T` is not this column's type. A NULL inside the value needs an
-    /// `Option` at its place in `T`.
-    #[inline]
-    pub fn read<'a, T: Element<'a>>(&'a self, row: usize) -> Option<T> {
-        (!self.is_null(row)).then(|| T::read_at(self, row))
-    }
-
-    /// Every value, as [`read`](Self::read) gives it.
-    #[inline]
-    pub fn iter<'a, T: Element<'a>>(&'a self) -> impl ExactSizeIterator<Item = Option<T>> {
-        let reader = T::reader(self);
-        (0..self.len()).map(move |row| (!self.is_null(row)).then(|| T::read(reader, row)))
-    }
-
     /// The fixed-width values, with arbitrary ones under NULLs. A boolean is a `u8`, a date an `i32`
     /// of days, and a decimal an unscaled `i128`. Panics if the column's values have another size.
     #[inline(always)]
     pub fn values<T: Pod>(&self) -> &[T] {
-        assert!(self.holds_lanes::<T>(), "a column was read as another type");
-        self.slots.as_slice()
+        self.storage.lanes().values()
     }
 
-    /// Appends a value, or on an error nothing.
+    /// Whether this is a string column that is known to be all ASCII. The answer is remembered.
     #[inline(always)]
-    pub fn push(&mut self, value: impl Ret) -> Result<()> {
-        let rows = self.len();
-        value.put(self).inspect_err(|_| self.truncate(rows))
+    pub fn is_ascii(&self) -> bool {
+        matches!(&self.storage, Storage::Strings(strings) if strings.is_ascii_text())
     }
 
     /// Appends a NULL.
     pub fn push_null(&mut self) {
         self.validity.set_null(self.len());
-        match self.layout {
-            Layout::Bytes | Layout::Ranges => {
-                let end = self.offsets()[self.len()];
-                self.data.truncate(end as usize);
-                self.slots.push(end);
-            }
-            Layout::Fields => {
-                self.counted += 1;
+        match &mut self.storage {
+            Storage::Lanes(lanes) => lanes.push_zeros(1),
+            Storage::Strings(strings) => strings.push_empty(),
+            Storage::Ranges(ranges) => ranges.push_empty(),
+            Storage::Fields(rows) => {
+                *rows += 1;
                 self.children.iter_mut().for_each(Self::push_null);
             }
-            layout => self.slots.extend_with(1 << layout.shift(), 0_u8),
         }
     }
 
@@ -295,37 +195,47 @@ impl Column {
         self.children.iter_mut().for_each(Self::clear);
     }
 
+    /// Removes every row, and leaves the children for the caller to replace.
     #[inline(always)]
-    fn clear_own(&mut self) {
-        if self.layout.has_bytes() {
-            self.clear_bytes();
+    pub(crate) fn clear_own(&mut self) {
+        match &mut self.storage {
+            Storage::Lanes(lanes) => lanes.bytes.clear(),
+            Storage::Strings(strings) => strings.clear(),
+            Storage::Ranges(ranges) => ranges.clear(),
+            Storage::Fields(rows) => *rows = 0,
         }
-        if self.layout.has_offsets() {
-            self.slots.clear_to_zero();
-        } else {
-            self.slots.clear();
-        }
-        self.counted = 0;
         self.validity.clear();
     }
 
     /// Keeps the first `rows` rows, and drops anything written towards a later one.
     pub fn truncate(&mut self, rows: usize) {
         let rows = rows.min(self.len());
-        self.slots.truncate((rows + usize::from(self.layout.has_offsets())) << self.layout.shift());
-        self.counted = self.counted.min(rows);
-        self.validity.truncate(rows);
-        let used = if self.layout.has_offsets() { self.offsets()[rows] as usize } else { rows };
-        if self.layout == Layout::Bytes {
-            self.data.truncate(used);
+        let mut in_children = rows;
+        match &mut self.storage {
+            Storage::Lanes(lanes) => lanes.truncate(rows),
+            Storage::Strings(strings) => strings.truncate(rows),
+            Storage::Ranges(ranges) => in_children = ranges.truncate(rows),
+            Storage::Fields(count) => *count = rows,
         }
-        self.children.iter_mut().for_each(|child| child.truncate(used));
+        self.validity.truncate(rows);
+        self.children.iter_mut().for_each(|child| child.truncate(in_children));
+    }
+
+    /// About how many bytes the rows take.
+    pub fn byte_size(&self) -> usize {
+        let own = match &self.storage {
+            Storage::Lanes(lanes) => lanes.bytes.len(),
+            Storage::Strings(strings) => strings.byte_size(),
+            Storage::Ranges(ranges) => size_of_val(ranges.offsets()),
+            Storage::Fields(_) => 0,
+        };
+        own + self.children.iter().map(Self::byte_size).sum::<usize>()
     }
 
     /// Takes `source`'s bytes under this column's own type, without a copy where they are Arrow's.
-    /// Panics unless both are laid out alike and text comes from text.
+    /// Panics unless both are held alike and text comes from text.
     pub(crate) fn share(&mut self, source: &Self) {
-        self.share_shape(source);
+        self.share_own(source);
         self.children
             .iter_mut()
             .zip(&source.children)
@@ -333,24 +243,19 @@ impl Column {
     }
 
     /// As [`share`](Self::share), but leaves the children for the caller to fill.
-    pub(crate) fn share_shape(&mut self, source: &Self) {
-        let is_alike = self.tag.layout() == source.tag.layout()
-            && self.children.len() == source.children.len();
-        assert!(
-            is_alike && (self.tag != Tag::Text || source.tag == Tag::Text),
-            "{} is not held as {}",
-            source.ty,
-            self.ty
-        );
-        self.clear_own();
-        (self.layout, self.counted) = (source.layout, source.counted);
-        self.slots.clone_from(&source.slots);
-        self.data.clone_from(&source.data);
-        self.blocks.clone_from(&source.blocks);
+    pub(crate) fn share_own(&mut self, source: &Self) {
+        assert_eq!(self.children.len(), source.children.len());
+        match (&mut self.storage, &source.storage) {
+            (Storage::Lanes(own), Storage::Lanes(source)) => own.share(source),
+            (Storage::Strings(own), Storage::Strings(source)) => own.share(source),
+            (Storage::Ranges(own), Storage::Ranges(source)) => own.share(source),
+            (Storage::Fields(own), Storage::Fields(source)) => *own = *source,
+            _ => panic!("{} is not held as {}", source.ty, self.ty),
+        }
         self.validity.copy_from(&source.validity);
     }
 
-    /// Gives the column `ty`, which is held alike.
+    /// Gives the column the type `ty`, whose values are held alike.
     pub(crate) fn relabel(&mut self, ty: &SqlType) {
         if self.ty != *ty {
             let held = std::mem::replace(self, Self::new(ty));
@@ -358,14 +263,44 @@ impl Column {
         }
     }
 
-    /// About how many bytes the rows take.
-    pub fn byte_size(&self) -> usize {
-        let skipped = if self.layout == Layout::Bytes { self.offsets()[0] as usize } else { 0 };
-        self.slots.len() + self.data.len() - skipped
-            + self.children.iter().map(Self::byte_size).sum::<usize>()
+    /// Makes the buffers shared, so that a clone of the column copies nothing.
+    pub(crate) fn freeze(&mut self) {
+        match &mut self.storage {
+            Storage::Lanes(lanes) => lanes.bytes.freeze(),
+            Storage::Strings(strings) => strings.freeze(),
+            Storage::Ranges(ranges) => ranges.freeze(),
+            Storage::Fields(_) => {}
+        }
+        self.children.iter_mut().for_each(Self::freeze);
     }
 
-    /// Whether the values have the type `ty`, without a call for the plain ones.
+    /// Makes space for `rows` more rows, but for their strings' bytes and their items.
+    #[inline]
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        match &mut self.storage {
+            Storage::Lanes(lanes) => lanes.bytes.reserve(rows * lanes.width()),
+            Storage::Strings(strings) => strings.reserve_rows(rows),
+            Storage::Ranges(ranges) => ranges.reserve(rows),
+            Storage::Fields(_) => {}
+        }
+    }
+
+    /// Moves the rows to the places in `rows`, in order, and makes the others NULL.
+    pub(crate) fn spread(&mut self, rows: &RowSet) {
+        assert_eq!(self.len(), rows.count());
+        self.validity.spread(rows);
+        match &mut self.storage {
+            Storage::Lanes(lanes) => lanes.spread(rows),
+            Storage::Strings(strings) => strings.spread(rows),
+            Storage::Ranges(ranges) => ranges.spread(rows),
+            Storage::Fields(count) => {
+                *count = rows.batch_len();
+                self.children.iter_mut().for_each(|child| child.spread(rows));
+            }
+        }
+    }
+
+    /// Whether the values have the type `ty`. The commonest types are compared without a call.
     #[inline(always)]
     pub(crate) fn has_type(&self, ty: &SqlType) -> bool {
         use SqlType::*;
@@ -378,25 +313,10 @@ impl Column {
         self.tag
     }
 
-    #[inline(always)]
-    pub(crate) fn validity(&self) -> &Validity {
-        &self.validity
-    }
-
-    #[inline(always)]
-    pub(crate) fn validity_mut(&mut self) -> &mut Validity {
-        &mut self.validity
-    }
-
     /// Maps a batch's row to this column's by `&`: every row of a constant is its first.
     #[inline(always)]
     pub(crate) fn row_mask(&self) -> usize {
         if self.len() == 1 { 0 } else { usize::MAX }
-    }
-
-    #[inline(always)]
-    fn offsets(&self) -> &[i32] {
-        self.slots.as_slice()
     }
 
     /// Checks, before writing a value of kind `tag`, that this column holds such values.
@@ -415,6 +335,30 @@ impl Column {
             self.ty
         ))
     }
+
+    /// The lanes of a column that must be of kind `tag`.
+    #[inline(always)]
+    pub(crate) fn lanes_of<T: Lane>(&self, tag: Tag) -> &[T] {
+        if self.tag != tag {
+            read_as_another_type();
+        }
+        self.storage.lanes().bytes.as_slice()
+    }
+
+    /// Appends a value of kind `tag`, which is held as a `T`.
+    #[inline(always)]
+    pub(crate) fn push_lane<T: Lane>(&mut self, tag: Tag, value: T) -> Result<()> {
+        self.expect(tag)?;
+        self.storage.lanes_mut().bytes.push(value);
+        Ok(())
+    }
+
+    /// The strings of a column that must be of kind `tag`, for appending one.
+    #[inline(always)]
+    pub(crate) fn strings_of(&mut self, tag: Tag) -> Result<&mut Strings> {
+        self.expect(tag)?;
+        Ok(self.storage.strings_mut())
+    }
 }
 
 impl Clone for Column {
@@ -422,12 +366,5 @@ impl Clone for Column {
         let mut copy = Self::new(&self.ty);
         copy.share(self);
         copy
-    }
-}
-
-impl fmt::Debug for Column {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ", self.ty)?;
-        f.debug_list().entries(self.iter::<AnyType>()).finish()
     }
 }

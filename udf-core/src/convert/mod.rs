@@ -4,7 +4,7 @@ mod number;
 mod string;
 mod time;
 
-use crate::{AnyType, Column, Context, Element, Map, MapOf, Result, Ret, SqlType};
+use crate::{AnyType, Column, Context, Element, Map, MapOf, Result, Ret, Shape, SqlType, Zone};
 
 /// A planned cast from one type to another.
 ///
@@ -12,7 +12,7 @@ use crate::{AnyType, Column, Context, Element, Map, MapOf, Result, Ret, SqlType}
 /// that does not parse becomes NULL. Nested types go element by element.
 ///
 /// ```
-/// use udfkit_core::{Column, Context, SqlType, convert::Conversion};
+/// use udfkit::{Column, Context, Conversion, SqlType};
 ///
 /// let text = Column::from_values(&SqlType::String, ["12", "twelve"])?;
 /// let cast = Conversion::new(&SqlType::String, &SqlType::Int, &Context::default()).unwrap();
@@ -61,6 +61,15 @@ impl Conversion {
         Some(Self(step))
     }
 
+    /// Moves the timestamps that `shape` reads as instants from the wall clock of `zone` to UTC.
+    pub(crate) fn instants(shape: Shape, zone: Zone) -> Self {
+        Self(Box::new(move |input, out| {
+            out.share(input);
+            shape.shift_instants(out, &|local| local.local_to_utc(&zone));
+            Ok(())
+        }))
+    }
+
     /// Replaces `out`, a column of the new type, with the cast rows of `input`.
     pub fn apply(&self, input: &Column, out: &mut Column) -> Result<()> {
         (self.0)(input, out)
@@ -98,8 +107,8 @@ fn nulls() -> Step {
 /// Each part names the child of the input that it casts.
 fn nested(parts: Vec<(usize, Conversion)>) -> Step {
     Box::new(move |input, out| {
-        out.share_shape(input);
-        let mut children = parts.iter().zip(out.children_mut());
+        out.share_own(input);
+        let mut children = parts.iter().zip(&mut out.children);
         children
             .try_for_each(|((source, part), child)| part.apply(&input.children()[*source], child))
     })

@@ -42,7 +42,7 @@ pub(super) fn print(from: &SqlType) -> Option<Step> {
     }
     let unlimited = match from {
         SqlType::String | SqlType::Char(_) | SqlType::Varchar(_) => share(),
-        SqlType::Binary => spelt!(&[u8], |x, out| out.write_str(&text::lossy(x))),
+        SqlType::Binary => spelt!(&[u8], |x, out| out.write_str(&String::from_utf8_lossy(x))),
         SqlType::Boolean => by_row!(bool, |x| Some(if x { "TRUE" } else { "FALSE" })),
         SqlType::TinyInt => spelt!(i8, write_integer),
         SqlType::SmallInt => spelt!(i16, write_integer),

@@ -4,9 +4,9 @@ use std::fmt;
 
 use chrono::{NaiveDate, NaiveDateTime};
 
-use super::{Form, Shape, UdfType, Value, read_tag, returnable};
+use super::{UdfType, Value, returnable};
 use crate::column::Tag;
-use crate::{Column, Decimal, Result, SqlType};
+use crate::{Column, Decimal, Form, Moment, Result, Shape, SqlType};
 
 /// A type variable. The arguments that are `Any` are converted to their common type, which an `Any`
 /// in the result has too; `Any<1>` is a second variable.
@@ -119,7 +119,20 @@ impl<'a, const N: usize> Any<'a, N> {
     /// An owned copy.
     #[inline]
     pub fn to_value(self) -> Value {
-        self.view().into()
+        self.moment().map_or_else(|| self.view().into(), Value::Timestamp)
+    }
+
+    /// The value, if it is a timestamp. Unlike its [view](Self::view), a [`Moment`] tells the two
+    /// passes of a repeated hour apart.
+    #[inline]
+    pub fn moment(self) -> Option<Moment> {
+        match self.0 {
+            Place::Cell(column, row) if column.tag() == Tag::Timestamp => {
+                Some(Moment::read_at(column, row))
+            }
+            Place::Owned(&Value::Timestamp(moment)) => Some(moment),
+            _ => None,
+        }
     }
 }
 
@@ -127,7 +140,7 @@ impl<'a, const N: usize> Any<'a, N> {
 fn view_cell<'a>(column: &'a Column, row: usize) -> View<'a> {
     let items = |child: usize| {
         let rows = column.item_range(row);
-        Items(Run::Rows(&column.children()[child], rows.start as u32, rows.len() as u32))
+        Items(Backing::Rows(&column.children()[child], rows.start as u32, rows.len() as u32))
     };
     match column.tag() {
         Tag::Void => unreachable!("a void column holds only NULLs"),
@@ -145,22 +158,21 @@ fn view_cell<'a>(column: &'a Column, row: usize) -> View<'a> {
         Tag::Timestamp => View::Timestamp(NaiveDateTime::read_at(column, row)),
         Tag::Array => View::Array(items(0)),
         Tag::Map => View::Map(items(0), items(1)),
-        Tag::Struct => View::Struct(Fields(Items(Run::Fields(column, row)))),
+        Tag::Struct => View::Struct(Fields(Items(Backing::Fields(column, row)))),
         Tag::Union => {
-            let tag = read_tag(column, row);
+            let tag = column.union_tag(row);
             View::Union(tag as u8, column.children().get(tag + 1).and_then(|child| child.get(row)))
         }
     }
 }
 
 /// An array's elements, or a map's keys or values, inside a [`View`].
-///
-/// [`View`] has an example.
 #[derive(Clone, Copy)]
-pub struct Items<'a>(pub(super) Run<'a>);
+pub struct Items<'a>(pub(super) Backing<'a>);
 
+/// Where the values of an [`Items`] are held.
 #[derive(Clone, Copy)]
-pub(super) enum Run<'a> {
+pub(super) enum Backing<'a> {
     /// A start and a length.
     Rows(&'a Column, u32, u32),
     Fields(&'a Column, usize),
@@ -175,11 +187,11 @@ impl<'a> Items<'a> {
     #[inline]
     pub fn len(self) -> usize {
         match self.0 {
-            Run::Rows(_, _, len) => len as usize,
-            Run::Fields(column, _) => column.children().len(),
-            Run::Elements(elements) => elements.len(),
-            Run::Keys(entries) | Run::Values(entries) => entries.len(),
-            Run::Named(fields) => fields.len(),
+            Backing::Rows(_, _, len) => len as usize,
+            Backing::Fields(column, _) => column.children().len(),
+            Backing::Elements(elements) => elements.len(),
+            Backing::Keys(entries) | Backing::Values(entries) => entries.len(),
+            Backing::Named(fields) => fields.len(),
         }
     }
 
@@ -193,14 +205,14 @@ impl<'a> Items<'a> {
     #[inline]
     pub fn get(self, index: usize) -> Option<AnyType<'a>> {
         let owned = match self.0 {
-            Run::Rows(column, start, len) => {
+            Backing::Rows(column, start, len) => {
                 return (index < len as usize).then(|| column.get(start as usize + index))?;
             }
-            Run::Fields(column, row) => return column.children().get(index)?.get(row),
-            Run::Elements(elements) => elements.get(index)?.as_ref(),
-            Run::Keys(entries) => Some(&entries.get(index)?.0),
-            Run::Values(entries) => entries.get(index)?.1.as_ref(),
-            Run::Named(fields) => fields.get(index)?.1.as_ref(),
+            Backing::Fields(column, row) => return column.children().get(index)?.get(row),
+            Backing::Elements(elements) => elements.get(index)?.as_ref(),
+            Backing::Keys(entries) => Some(&entries.get(index)?.0),
+            Backing::Values(entries) => entries.get(index)?.1.as_ref(),
+            Backing::Named(fields) => fields.get(index)?.1.as_ref(),
         };
         owned.map(Value::as_any)
     }
@@ -215,8 +227,6 @@ impl<'a> Items<'a> {
 }
 
 /// A struct's fields inside a [`View`]. It derefs to their values.
-///
-/// [`View`] has an example.
 #[derive(Clone, Copy, Debug)]
 pub struct Fields<'a>(pub(super) Items<'a>);
 
@@ -224,8 +234,8 @@ impl<'a> Fields<'a> {
     /// The name of the field at `index`. Panics past the last.
     pub fn name(self, index: usize) -> &'a str {
         match self.0.0 {
-            Run::Named(fields) => &fields[index].0,
-            Run::Fields(column, _) if let SqlType::Struct(fields) = column.sql_type() => {
+            Backing::Named(fields) => &fields[index].0,
+            Backing::Fields(column, _) if let SqlType::Struct(fields) = column.sql_type() => {
                 &fields[index].0
             }
             _ => unreachable!("only structs have fields"),
@@ -270,15 +280,6 @@ impl<const N: usize> UdfType for Any<'_, N> {
 }
 
 returnable!([const N: usize] Any<'_, N>, const IS_SLICE: bool = true;);
-
-/// Hive's text of the value.
-impl<const N: usize> fmt::Display for Any<'_, N> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = String::new();
-        crate::text::write_value(Some(self.cast()), &SqlType::Void, &mut text);
-        f.pad(&text)
-    }
-}
 
 impl<const N: usize> fmt::Debug for Any<'_, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

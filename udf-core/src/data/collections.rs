@@ -5,11 +5,12 @@ use std::hash::{BuildHasher, Hash};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{List, ListOf, Map, MapOf, Owned, Ret, Shape, UdfType, returnable};
+use super::{List, ListOf, Map, MapOf, Owned, Ret, UdfType, returnable};
 use crate::column::Tag;
-use crate::{Column, Result};
+use crate::panic::OneByOne;
+use crate::{Column, Result, Shape};
 
-/// Reads a collection through `$view`. `$slots` is how many entries of type `$entry` it has room for.
+/// Reads a collection through `$view`. `$slots` is how many entries of type `$entry` it has space for.
 macro_rules! collection {
     ([$($generics:tt)*] $ty:ty => $at:ty, $view:ident<$($part:ident),*>, $slots:ident * $entry:ty, |$this:ident, $out:ident| $write:expr) => {
         impl<$($generics)*> UdfType for $ty {
@@ -44,6 +45,7 @@ macro_rules! collection {
     };
 }
 
+/// An item of a collection, or a map's key and value, whose heap can be counted.
 trait Entry {
     fn heap(self) -> usize;
 }
@@ -100,7 +102,7 @@ macro_rules! list_result {
 
             #[inline]
             fn put(self, out: &mut Column) -> Result<()> {
-                ListOf(self).put(out)
+                ListOf(OneByOne(self.into_iter())).put(out)
             }
         }
     };

@@ -5,9 +5,9 @@ use std::iter::{FusedIterator, Zip};
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::{Ret, Shape, UdfType, returnable};
+use super::{Ret, UdfType, returnable};
 use crate::column::Tag;
-use crate::{Column, Result};
+use crate::{Column, Result, Shape};
 
 /// A borrowed SQL array. `List<Option<T>>` sees NULL elements; with `List<T>`, a row that has one is skipped.
 ///
@@ -84,8 +84,6 @@ impl<'a, T: UdfType> List<'a, T> {
 }
 
 /// The elements of a [`List`].
-///
-/// [`List`] has an example.
 pub struct ListIter<'a, T: UdfType> {
     reader: T::Reader<'a>,
     rows: Range<usize>,
@@ -196,7 +194,7 @@ impl<'a, K: UdfType, V: UdfType> Map<'a, K, V> {
     }
 }
 
-/// What both views share, whose iterator is `$iter`.
+/// Implements the traits that `List` and `Map` both have. `$iter` is the type's iterator.
 macro_rules! view {
     ($view:ident<$($part:ident),*>, $iter:ty, $debug:ident) => {
         impl<$($part),*> Copy for $view<'_, $($part),*> {}

@@ -1,11 +1,11 @@
 //! How Rust types are read from columns and written to them.
 
+mod access;
 mod any;
 mod collections;
 mod list;
 mod numbers;
 mod order;
-mod shape;
 mod strings;
 mod structs;
 mod time;
@@ -17,15 +17,13 @@ use std::ops::Range;
 
 pub use self::any::{Any, AnyType, Fields, Items, View};
 pub use self::list::{List, ListIter, ListOf, Map, MapOf};
-pub use self::shape::Shape;
-pub(crate) use self::shape::{Form, Variables};
 pub use self::structs::{StructOf, read_tag, struct_parts, write_struct, write_union};
-pub use self::time::{Days, Moment};
 pub use self::value::Value;
+pub(crate) use self::value::self_described_type;
 pub use self::wrappers::Status;
 pub use self::writers::{Bytes, Text, Writer};
-use crate::column::Lane;
-use crate::{Column, Result};
+use crate::column::{ByteReader, Lane};
+use crate::{Column, Result, Shape};
 
 /// A Rust type that stands for a SQL type: as an argument, a result, or an aggregate's state.
 /// Derive it for your own structs and enums.
@@ -57,7 +55,7 @@ pub trait UdfType: Sized {
 
     /// What a loop keeps at hand to read a column.
     #[doc(hidden)]
-    type Reader<'a>: Copy;
+    type Reader<'a>: ColumnReader;
 
     /// Whether a read is one load from a slice, so that a loop over it can vectorise.
     #[doc(hidden)]
@@ -69,7 +67,7 @@ pub trait UdfType: Sized {
     #[doc(hidden)]
     fn reader<'a>(column: &'a Column) -> Self::Reader<'a>;
 
-    /// A reader of `rows` alone, and their places in it. Lanes thereby lose their bounds checks.
+    /// A reader of `rows` alone, and their places in it. A loop over such lanes needs no bounds checks.
     #[doc(hidden)]
     #[inline(always)]
     fn window<'a>(
@@ -117,6 +115,16 @@ pub trait UdfType: Sized {
         0
     }
 }
+
+/// What a [`UdfType`] may read a column through. No other crate can name or implement it.
+///
+/// The loops lend `&mut self` to a function for each row, and their safety rests on the function
+/// having nowhere to keep that loan. A reader lasts from row to row, so none may hold a `Cell`.
+pub trait ColumnReader: Copy {}
+
+impl ColumnReader for &Column {}
+impl<T: Lane> ColumnReader for &[T] {}
+impl<const IS_TEXT: bool> ColumnReader for ByteReader<'_, IS_TEXT> {}
 
 /// The bound for a generic body that reads `T`s out of a `List<'a, T>` or a `Variadic<'a, T>`.
 ///
@@ -198,7 +206,7 @@ pub trait Ret: Sized {
     #[doc(hidden)]
     fn put(self, out: &mut Column) -> Result<()>;
 
-    /// `None` for a failure, whose message nobody has asked for yet, and `Some(None)` for NULL.
+    /// The result as a lane: `None` for a failure, without building its message, and `Some(None)` for NULL.
     #[doc(hidden)]
     #[inline(always)]
     fn lane(self) -> Option<Option<Self::Lane>> {
@@ -220,7 +228,7 @@ macro_rules! returnable {
             type Lane = u8;
             $($item)*
 
-            fn result_shape() -> $crate::data::Shape {
+            fn result_shape() -> $crate::Shape {
                 <Self as $crate::data::UdfType>::shape()
             }
 

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Form, Ret, Shape, UdfType, returnable};
+use super::{ColumnReader, Ret, UdfType, returnable};
 use crate::column::{Lane, Tag, TextReader};
-use crate::error::bail;
-use crate::{Column, Decimal, Error, Result, SqlType};
+use crate::{Column, Decimal, Error, Form, Result, Shape, SqlType};
 
 /// Implements both traits for a type that is held as one `$lane`.
 macro_rules! lane_type {
@@ -16,13 +15,13 @@ macro_rules! lane_type {
             const IS_LANE: bool = true;
             $($item)*
 
-            fn shape() -> $crate::data::Shape {
-                $crate::data::Shape::exact($crate::SqlType::$sql)
+            fn shape() -> $crate::Shape {
+                $crate::Shape::exact($crate::SqlType::$sql)
             }
 
             #[inline(always)]
             fn reader<'a>(column: &'a Column) -> Self::Reader<'a> {
-                column.lanes(Tag::$sql)
+                column.lanes_of(Tag::$sql)
             }
 
             #[inline(always)]
@@ -46,7 +45,7 @@ macro_rules! lane_type {
             type Lane = $lane;
             const HAS_LANE: bool = true;
 
-            fn result_shape() -> $crate::data::Shape {
+            fn result_shape() -> $crate::Shape {
                 Self::shape()
             }
 
@@ -94,7 +93,8 @@ macro_rules! numbers {
             #[inline]
             fn write(&self, out: &mut Column) -> Result<()> {
                 let [items] = out.parts(Tag::Array)?;
-                items.push_lanes(Tag::$sql, self)?;
+                items.expect(Tag::$sql)?;
+                items.storage.lanes_mut().bytes.extend(self);
                 out.end_items()
             }
         }
@@ -131,6 +131,8 @@ pub enum DecimalReader<'a> {
     Spelt(TextReader<'a>),
 }
 
+impl ColumnReader for DecimalReader<'_> {}
+
 impl UdfType for Decimal {
     type At<'a> = Self;
     type Reader<'a> = DecimalReader<'a>;
@@ -143,7 +145,7 @@ impl UdfType for Decimal {
     fn reader<'a>(column: &'a Column) -> Self::Reader<'a> {
         match *column.sql_type() {
             SqlType::Decimal(_, scale) => DecimalReader::Unscaled(column.values(), scale),
-            _ => DecimalReader::Spelt(TextReader::new(column)),
+            _ => DecimalReader::Spelt(TextReader::new(column.storage.strings())),
         }
     }
 
@@ -157,15 +159,7 @@ impl UdfType for Decimal {
 
     #[inline]
     fn write(&self, out: &mut Column) -> Result<()> {
-        match *out.sql_type() {
-            SqlType::Decimal(precision, scale) => match self.fit(precision, scale) {
-                Some(fitted) => out.push_lane(Tag::Decimal, fitted.unscaled()),
-                None => bail!(
-                    "the result does not fit decimal({precision},{scale}): give a wider type by `return_type`"
-                ),
-            },
-            _ => write_spelt(*self, out),
-        }
+        if out.tag() == Tag::Text { write_spelt(*self, out) } else { out.push_decimal(*self) }
     }
 }
 
@@ -181,8 +175,5 @@ fn parse_spelt(texts: TextReader<'_>, row: usize) -> Decimal {
 
 #[inline(never)]
 fn write_spelt(decimal: Decimal, out: &mut Column) -> Result<()> {
-    if out.tag() != Tag::Text {
-        return Err(out.mismatch(Tag::Decimal));
-    }
     decimal.to_string().put(out)
 }

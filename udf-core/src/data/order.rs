@@ -1,12 +1,11 @@
-//! Hive's order, equality and hash of values, for `Any`, `Value` and `Str` alike.
+//! Hive's order, equality and hash of values, for `Any` and `Value` alike.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use super::{Any, AnyType, Days, Items, Moment, UdfType, Value, View};
-use crate::Str;
+use super::{Any, AnyType, Items, UdfType, Value, View};
 use crate::column::Tag;
+use crate::{Days, Moment, Str};
 
 /// With `FOR_EQUALITY`, values that differ may come in either order.
 #[inline(always)]
@@ -45,7 +44,7 @@ fn compare_any<const FOR_EQUALITY: bool>(a: AnyType<'_>, b: AnyType<'_>) -> Orde
         (View::String(a), View::String(b)) => a.cmp(b),
         (View::Binary(a), View::Binary(b)) => a.cmp(b),
         (View::Date(a), View::Date(b)) => a.cmp(&b),
-        (View::Timestamp(a), View::Timestamp(b)) => a.cmp(&b),
+        (View::Timestamp(_), View::Timestamp(_)) => a.moment().cmp(&b.moment()),
         (View::Array(a), View::Array(b)) => compare_items::<FOR_EQUALITY>(a, b),
         (View::Struct(a), View::Struct(b)) => compare_items::<FOR_EQUALITY>(*a, *b),
         (View::Map(a_keys, a_values), View::Map(b_keys, b_values)) => {
@@ -98,7 +97,7 @@ fn hash<H: Hasher>(view: View<'_>, state: &mut H) {
     }
 }
 
-/// One NaN, and one zero.
+/// Gives all NaNs the same bits, and both zeros.
 #[inline]
 fn canonical(value: f64) -> f64 {
     if value.is_nan() { f64::NAN.abs() } else { value + 0.0 }
@@ -191,60 +190,5 @@ impl<const N: usize> indexmap::Equivalent<Value> for Any<'_, N> {
     #[inline]
     fn equivalent(&self, value: &Value) -> bool {
         self == value
-    }
-}
-
-/// The first eight bytes, filled up with zeros, as a number. It orders most pairs of strings
-/// without a call, and without a branch on their lengths.
-#[inline(always)]
-fn head(text: Str<'_>) -> Option<u64> {
-    let past_the_end = u64::MAX.unbounded_shr(8 * text.len().min(8) as u32);
-    Some(u64::from_be_bytes(*text.padded()?) & !past_the_end)
-}
-
-impl PartialEq for Str<'_> {
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        // Testing the length and the first byte in one branch makes it one that is seldom taken.
-        let starts_alike = self.is_empty() | (self.padded::<1>() == other.padded::<1>());
-        ((self.len() == other.len()) & starts_alike) && **self == **other
-    }
-}
-
-macro_rules! equal_to_text {
-    ($($ty:ty),*) => {$(
-        impl PartialEq<$ty> for Str<'_> {
-            #[inline(always)]
-            fn eq(&self, other: &$ty) -> bool {
-                **self == other[..]
-            }
-        }
-    )*};
-}
-equal_to_text!(str, &str, String, &String, Cow<'_, str>);
-
-impl Eq for Str<'_> {}
-
-impl PartialOrd for Str<'_> {
-    #[inline(always)]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for Str<'_> {
-    #[inline(always)]
-    fn cmp(&self, other: &Self) -> Ordering {
-        match head(*self).zip(head(*other)) {
-            Some((a, b)) if a != b => a.cmp(&b),
-            _ => self.as_str().cmp(other.as_str()),
-        }
-    }
-}
-
-impl Hash for Str<'_> {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.as_str().hash(state);
     }
 }

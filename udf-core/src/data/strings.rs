@@ -1,12 +1,10 @@
 //! Strings and binaries.
 
 use std::borrow::Cow;
-use std::fmt;
-use std::ops::Deref;
 
-use super::{Form, Ret, Shape, UdfType, returnable};
-use crate::column::{ByteReader, TextReader};
-use crate::{Column, Result, SqlType, Str};
+use super::{Ret, UdfType, returnable};
+use crate::column::{ByteReader, Tag, TextReader};
+use crate::{Column, Form, Result, Shape, SqlType, Str};
 
 macro_rules! byte_type {
     ($ty:ty => $at:ty, $reader:ident, $form:expr, $read:expr, $write:expr $(, $item:item)*) => {
@@ -21,7 +19,7 @@ macro_rules! byte_type {
 
             #[inline(always)]
             fn reader<'a>(column: &'a Column) -> Self::Reader<'a> {
-                $reader::new(column)
+                $reader::new(column.storage.strings())
             }
 
             #[inline(always)]
@@ -44,18 +42,28 @@ fn read_str(reader: TextReader<'_>, row: usize) -> &str {
 
 #[inline(always)]
 fn write_text(out: &mut Column, text: &Str<'_>) -> Result<()> {
-    out.push_text(*text)
+    out.strings_of(Tag::Text)?.push_text(*text)
+}
+
+#[inline(always)]
+fn write_str(out: &mut Column, text: &str) -> Result<()> {
+    out.strings_of(Tag::Text)?.push_str(text)
+}
+
+#[inline(always)]
+fn write_binary(out: &mut Column, bytes: &[u8]) -> Result<()> {
+    out.strings_of(Tag::Binary)?.push_binary(bytes)
 }
 
 const BINARY: Form = Form::Exact(SqlType::Binary);
 
-byte_type!(&str => &'a str, TextReader, Form::Text, read_str, Column::push_str);
+byte_type!(&str => &'a str, TextReader, Form::Text, read_str, write_str);
 byte_type!(Str<'_> => Str<'a>, TextReader, Form::Text, TextReader::text, write_text);
-byte_type!(Cow<'_, str> => Cow<'a, str>, TextReader, Form::Text, read_str, Column::push_str);
-byte_type!(String => String, TextReader, Form::Text, read_str, Column::push_str, fn heap_size(&self) -> usize { self.capacity() });
-byte_type!(&[u8] => &'a [u8], ByteReader, BINARY, ByteReader::bytes, Column::push_binary);
-byte_type!(Cow<'_, [u8]> => Cow<'a, [u8]>, ByteReader, BINARY, ByteReader::bytes, Column::push_binary);
-byte_type!(Vec<u8> => Vec<u8>, ByteReader, BINARY, ByteReader::bytes, Column::push_binary, fn heap_size(&self) -> usize { self.capacity() });
+byte_type!(Cow<'_, str> => Cow<'a, str>, TextReader, Form::Text, read_str, write_str);
+byte_type!(String => String, TextReader, Form::Text, read_str, write_str, fn heap_size(&self) -> usize { self.capacity() });
+byte_type!(&[u8] => &'a [u8], ByteReader, BINARY, ByteReader::bytes, write_binary);
+byte_type!(Cow<'_, [u8]> => Cow<'a, [u8]>, ByteReader, BINARY, ByteReader::bytes, write_binary);
+byte_type!(Vec<u8> => Vec<u8>, ByteReader, BINARY, ByteReader::bytes, write_binary, fn heap_size(&self) -> usize { self.capacity() });
 
 returnable!([] & str, const IS_SLICE: bool = true;);
 returnable!([] Str<'_>, const IS_SLICE: bool = true;);
@@ -74,41 +82,6 @@ impl<const N: usize> Ret for [u8; N] {
 
     #[inline]
     fn put(self, out: &mut Column) -> Result<()> {
-        out.push_binary(&self)
-    }
-}
-
-impl Deref for Str<'_> {
-    type Target = str;
-
-    #[inline(always)]
-    fn deref(&self) -> &str {
-        self.as_str()
-    }
-}
-
-impl AsRef<str> for Str<'_> {
-    #[inline(always)]
-    fn as_ref(&self) -> &str {
-        self
-    }
-}
-
-impl Default for Str<'_> {
-    #[inline]
-    fn default() -> Self {
-        "".into()
-    }
-}
-
-impl fmt::Display for Str<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self.as_str(), f)
-    }
-}
-
-impl fmt::Debug for Str<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self.as_str(), f)
+        write_binary(out, &self)
     }
 }

@@ -1,10 +1,10 @@
 //! Tuples, `StructOf`, and what derived structs and enums call.
 
-use super::{Form, Ret, Shape, UdfType};
+use super::{ColumnReader, Ret, UdfType};
 use crate::column::Tag;
 use crate::error::bail;
 use crate::types::positional_name;
-use crate::{Column, Result};
+use crate::{Column, Form, Result, Shape};
 
 /// A struct result, or a table function's row, from an iterator of its fields. `return_type` or
 /// `columns` gives their names and types.
@@ -33,7 +33,7 @@ impl<I: IntoIterator<Item: Ret>> Ret for StructOf<I> {
     fn put(self, out: &mut Column) -> Result<()> {
         out.expect(Tag::Struct)?;
         let (mut values, mut written) = (self.0.into_iter(), 0);
-        for (field, value) in out.children_mut().iter_mut().zip(&mut values) {
+        for (field, value) in out.children.iter_mut().zip(&mut values) {
             value.put(field)?;
             written += 1;
         }
@@ -47,7 +47,7 @@ impl<I: IntoIterator<Item: Ret>> Ret for StructOf<I> {
 /// Which alternative a union holds at `row`.
 #[inline]
 pub fn read_tag(column: &Column, row: usize) -> usize {
-    usize::from(i8::read_at(&column.children()[0], row).cast_unsigned())
+    column.union_tag(row)
 }
 
 /// The column of each of a struct's `N` fields. Write one value to each, then call [`write_struct`].
@@ -69,7 +69,7 @@ pub fn write_union(
     write: impl FnOnce(&mut Column) -> Result<()>,
 ) -> Result<()> {
     out.expect(Tag::Union)?;
-    let children = out.children_mut();
+    let children = &mut out.children;
     let (Ok(stored), Some(chosen)) = (i8::try_from(tag), children.get_mut(tag + 1)) else {
         bail!("{} has no alternative {tag}", out.sql_type());
     };
@@ -102,6 +102,8 @@ macro_rules! tuples {
         tuples!([$($index $field)* $next_index $next] $($rest)*);
     };
     (@ $($index:tt $field:ident)*) => {
+        impl<$($field: ColumnReader),*> ColumnReader for ($($field,)*) {}
+
         impl<$($field: UdfType),*> UdfType for ($($field,)*) {
             type At<'a> = ($($field::At<'a>,)*);
             type Reader<'a> = ($($field::Reader<'a>,)*);

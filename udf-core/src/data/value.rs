@@ -1,22 +1,25 @@
 //! An owned value of any type.
 
-use std::fmt;
-
 use chrono::{NaiveDate, NaiveDateTime};
+use serde::{Deserialize, Serialize};
 
-use super::any::Run;
+use super::any::Backing;
 use super::{
-    Any, AnyType, Fields, Items, ListOf, MapOf, Ret, Shape, StructOf, UdfType, View, returnable,
+    Any, AnyType, Fields, Items, ListOf, MapOf, Ret, StructOf, UdfType, View, returnable,
     write_union,
 };
 use crate::column::Tag;
-use crate::{Column, Decimal, Result};
+use crate::panic::raise;
+use crate::{Column, Days, Decimal, Error, ErrorKind, Moment, Result, Shape, SqlType};
 
 /// An owned value of any SQL type. As everywhere, only an `Option` holds NULL.
 ///
-/// As a result or a state it has the type of the function's [`Any`], or else of its first `Value`
-/// argument, unless `return_type` says otherwise; that is checked as it is written. It compares and
-/// hashes as [`Any`] does.
+/// In an aggregate's state, each `Value` keeps its own type. In a result, it has the type of the
+/// function's [`Any`], or else of its first `Value` argument. If the result has as many `Value`s as
+/// the function has such types, as `(Value, Value)` for `Any` and `Any<1>`, they take those in order.
+/// `return_type` can say otherwise, and the type is checked as the value is written.
+///
+/// It compares and hashes as [`Any`] does, and has serde's traits.
 ///
 /// ```
 /// use udfkit::prelude::*;
@@ -33,7 +36,8 @@ use crate::{Column, Decimal, Result};
 ///
 /// assert_sql!("SELECT blank_to_null(''), blank_to_null(array(1))", "NULL  [1]");
 /// ```
-#[derive(Clone, Debug)]
+// Stored aggregate states hold the variants' names and their serde forms.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the variants are the SQL types")]
 pub enum Value {
     Boolean(bool),
@@ -45,9 +49,9 @@ pub enum Value {
     Double(f64),
     Decimal(Decimal),
     String(String),
-    Binary(Vec<u8>),
-    Date(NaiveDate),
-    Timestamp(NaiveDateTime),
+    Binary(#[serde(with = "serde_bytes")] Vec<u8>),
+    Date(#[serde(with = "as_days")] NaiveDate),
+    Timestamp(Moment),
     Array(Vec<Option<Value>>),
     Map(Vec<(Value, Option<Value>)>),
     /// Each field's name and value. They are written by position.
@@ -71,11 +75,12 @@ macro_rules! plain_variants {
             pub fn view(&self) -> View<'_> {
                 match self {
                     $(Self::$variant(value) => View::$variant(*value),)*
+                    Self::Timestamp(moment) => View::Timestamp((*moment).into()),
                     Self::String(text) => View::String(text),
                     Self::Binary(bytes) => View::Binary(bytes),
-                    Self::Array(elements) => View::Array(Items(Run::Elements(elements))),
-                    Self::Map(entries) => View::Map(Items(Run::Keys(entries)), Items(Run::Values(entries))),
-                    Self::Struct(fields) => View::Struct(Fields(Items(Run::Named(fields)))),
+                    Self::Array(elements) => View::Array(Items(Backing::Elements(elements))),
+                    Self::Map(entries) => View::Map(Items(Backing::Keys(entries)), Items(Backing::Values(entries))),
+                    Self::Struct(fields) => View::Struct(Fields(Items(Backing::Named(fields)))),
                     Self::Union(tag, value) => View::Union(*tag, value.as_deref().map(Self::as_any)),
                 }
             }
@@ -85,6 +90,7 @@ macro_rules! plain_variants {
                     // A `Decimal` would also go into a string, as it does in a state.
                     Self::Decimal(_) if out.tag() != Tag::Decimal => Err(out.mismatch(Tag::Decimal)),
                     $(Self::$variant(value) => value.write(out),)*
+                    Self::Timestamp(moment) => moment.write(out),
                     Self::String(text) => text.write(out),
                     Self::Binary(bytes) => bytes.write(out),
                     Self::Array(elements) => ListOf(elements).put(out),
@@ -100,6 +106,7 @@ macro_rules! plain_variants {
                 let owned = |item: Option<AnyType<'_>>| item.map(Any::to_value);
                 match view {
                     $(View::$variant(value) => Self::$variant(value),)*
+                    View::Timestamp(time) => time.into(),
                     View::String(text) => Self::String(text.to_owned()),
                     View::Binary(bytes) => Self::Binary(bytes.to_vec()),
                     View::Array(items) => Self::Array(items.iter().map(owned).collect()),
@@ -127,8 +134,7 @@ plain_variants!(
     Float(f32),
     Double(f64),
     Decimal(Decimal),
-    Date(NaiveDate),
-    Timestamp(NaiveDateTime)
+    Date(NaiveDate)
 );
 
 impl Value {
@@ -136,6 +142,18 @@ impl Value {
     #[inline(always)]
     pub fn as_any(&self) -> AnyType<'_> {
         Any::of(self)
+    }
+}
+
+impl From<Moment> for Value {
+    fn from(moment: Moment) -> Self {
+        Self::Timestamp(moment)
+    }
+}
+
+impl From<NaiveDateTime> for Value {
+    fn from(time: NaiveDateTime) -> Self {
+        Self::Timestamp(time.into())
     }
 }
 
@@ -179,10 +197,16 @@ impl UdfType for Value {
 
     #[inline]
     fn read<'a>(column: Self::Reader<'a>, row: usize) -> Self::At<'a> {
+        if is_self_described(column) {
+            return read_self_described(column, row);
+        }
         AnyType::read(column, row).to_value()
     }
 
     fn write(&self, out: &mut Column) -> Result<()> {
+        if is_self_described(out) {
+            return (rmp_serde::to_vec(self)?,).put(out);
+        }
         self.write_to(out)
     }
 
@@ -201,9 +225,37 @@ impl UdfType for Value {
 
 returnable!([] Value);
 
-/// Hive's text of the value.
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.as_any(), f)
+/// The name of the one field of a struct that holds a `Value` of any type, as MessagePack.
+const SELF_DESCRIBED: &str = "udfkit.value";
+
+/// The type of a `Value` in an aggregate's state, where nothing tells which type it will have.
+pub(crate) fn self_described_type() -> SqlType {
+    SqlType::Struct(vec![(SELF_DESCRIBED.to_owned(), SqlType::Binary)])
+}
+
+#[inline]
+fn is_self_described(column: &Column) -> bool {
+    matches!(column.sql_type(), SqlType::Struct(fields) if fields.len() == 1 && fields[0].0 == SELF_DESCRIBED)
+}
+
+#[inline(never)]
+fn read_self_described(column: &Column, row: usize) -> Value {
+    rmp_serde::from_slice(<&[u8]>::read_at(&column.children()[0], row)).unwrap_or_else(|_| {
+        raise(Error::new("a state's value is damaged").with_kind(ErrorKind::StoredState))
+    })
+}
+
+/// Serialises a date as its days since 1970.
+mod as_days {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+    use super::{Days, NaiveDate};
+
+    pub fn serialize<S: Serializer>(date: &NaiveDate, serializer: S) -> Result<S::Ok, S::Error> {
+        Days::from(*date).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NaiveDate, D::Error> {
+        Days::deserialize(deserializer)?.checked_date().map_err(de::Error::custom)
     }
 }

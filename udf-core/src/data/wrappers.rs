@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use super::{Ret, Shape, UdfType};
-use crate::{Column, Error, Result, SqlType};
+use super::{Ret, UdfType};
+use crate::{Column, Error, Result, Shape, SqlType};
 
 impl<T: UdfType> UdfType for Option<T> {
     type At<'a> = Option<T::At<'a>>;
@@ -16,7 +16,7 @@ impl<T: UdfType> UdfType for Option<T> {
 
     #[inline(always)]
     fn reader<'a>(column: &'a Column) -> Self::Reader<'a> {
-        (column.validity().words(), T::reader(column))
+        (column.validity.words(), T::reader(column))
     }
 
     #[inline(always)]
@@ -35,7 +35,7 @@ impl<T: UdfType> UdfType for Option<T> {
         needle: &Self::At<'a>,
     ) -> Option<bool> {
         let needle = needle.as_ref()?;
-        // Apart, so that the usual case has no branch on the answer.
+        // Without NULLs, the answer is returned with no branch on it.
         if validity.is_empty() {
             return T::search(reader, rows, needle);
         }
@@ -176,7 +176,7 @@ impl<T: UdfType> UdfType for Box<T> {
 
 super::returnable!([T: UdfType] Box<T>);
 
-/// What a method returns whose work is done elsewhere: `()`, or an `Option` or a `Result` of it.
+/// The result of a method that writes to `out` or to `self`: `()`, or an `Option` or a `Result` of it.
 #[diagnostic::on_unimplemented(
     message = "nothing can be done with the `{Self}` that this returns",
     label = "expected `()` or `Result<(), E>`",

@@ -3,9 +3,9 @@
 use std::ops::Deref;
 use std::{fmt, io};
 
-use super::{Shape, UdfType};
-use crate::column::Tag;
-use crate::{Column, Result, SqlType, Str};
+use super::UdfType;
+use crate::column::{Strings, Tag, Validity};
+use crate::{Column, Result, Shape, Str};
 
 /// The type behind a last parameter `out: &mut _`.
 #[diagnostic::on_unimplemented(
@@ -18,11 +18,14 @@ pub trait Writer {
     fn shape() -> Shape;
 
     #[doc(hidden)]
-    fn wrap(column: &mut Column) -> &mut Self;
+    fn wrap(column: &mut Column) -> (&mut Self, Nulls<'_>);
 
     #[doc(hidden)]
-    fn end_row(&mut self, has_value: bool) -> Result<()>;
+    fn end_row(&mut self, has_value: bool, nulls: &mut Nulls<'_>) -> Result<()>;
 }
+
+/// The NULLs of the column that a [`Writer`] fills.
+pub struct Nulls<'a>(&'a mut Validity);
 
 /// This row's string result, written in place: take it as a last parameter `out: &mut Text`.
 /// What was written is dropped if the function returns `None` or `Err`. It derefs to the text so far.
@@ -39,9 +42,9 @@ pub trait Writer {
 ///
 /// assert_sql!("SELECT order_code('EU', 7)", "EU-0007");
 /// ```
-// A writer is a whole column, so that swapping one for another leaves both consistent.
+// A writer is all of a column's strings, so that swapping one for another leaves both consistent.
 #[repr(transparent)]
-pub struct Text(Column);
+pub struct Text(Strings);
 
 /// This row's binary result, written in place: as [`Text`], with `out: &mut Bytes`.
 ///
@@ -57,17 +60,17 @@ pub struct Text(Column);
 /// assert_sql!("SELECT hex(big_endian(258S))", "0102");
 /// ```
 #[repr(transparent)]
-pub struct Bytes(Column);
+pub struct Bytes(Strings);
 
 macro_rules! writer {
-    ($writer:ident, $content:ty, $sql:ident, $tag:ident, $open:ident) => {
+    ($writer:ident, $content:ty, $tag:ident, $open:ident) => {
         impl $writer {
             /// An empty one, for calling a function from Rust.
             pub fn new() -> Self {
-                Self(Column::new(&SqlType::$sql))
+                Self(Strings::new(Tag::$tag == Tag::Text))
             }
 
-            /// Makes room for `additional` more bytes, or refuses a value past
+            /// Makes space for `additional` more bytes, or refuses a value past
             /// [`MAX_VALUE_BYTES`](crate::MAX_VALUE_BYTES). Call it first where an argument sets the size.
             #[inline]
             pub fn reserve(&mut self, additional: usize) -> Result<()> {
@@ -109,22 +112,28 @@ macro_rules! writer {
             }
 
             #[inline(always)]
-            fn wrap(column: &mut Column) -> &mut Self {
-                assert!(column.is_appendable(Tag::$tag));
+            fn wrap(column: &mut Column) -> (&mut Self, Nulls<'_>) {
+                assert!(column.tag() == Tag::$tag);
+                let strings = std::ptr::from_mut(column.storage.strings_mut());
                 // SAFETY: the writer is `repr(transparent)`.
-                unsafe { &mut *std::ptr::from_mut(column).cast() }
+                (unsafe { &mut *strings.cast() }, Nulls(&mut column.validity))
             }
 
             #[inline(always)]
-            fn end_row(&mut self, has_value: bool) -> Result<()> {
-                if has_value { self.0.end_value() } else { Ok(self.0.push_null()) }
+            fn end_row(&mut self, has_value: bool, nulls: &mut Nulls<'_>) -> Result<()> {
+                if has_value {
+                    return self.0.end_open();
+                }
+                nulls.0.set_null(self.0.len());
+                self.0.push_empty();
+                Ok(())
             }
         }
     };
 }
 
-writer!(Text, str, String, Text, open_str);
-writer!(Bytes, [u8], Binary, Binary, open_bytes);
+writer!(Text, str, Text, open_str);
+writer!(Bytes, [u8], Binary, open_bytes);
 
 impl Text {
     /// The text so far.

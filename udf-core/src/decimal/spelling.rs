@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Decimal, Rounding, power_of_ten};
 use crate::Error;
-use crate::text::{split_digits, split_sign};
+use crate::digits::{split_digits, split_sign};
 
 /// Room for 39 digits, a leading zero and a point.
 type Digits = [u8; 41];

@@ -5,52 +5,92 @@ use std::sync::Arc;
 
 use arrow_buffer::BooleanBuffer;
 
-use super::inputs::Inputs;
-use super::states::{PartialRows, States};
-use super::{Args, Op, Run, Task};
-use crate::bind::Site;
-use crate::data::Shape;
+use super::BoundOverload;
+use super::heap_gauge::HeapGauge;
+use crate::column::RowSet;
 use crate::error::bail;
-use crate::panic::Guarded;
-use crate::{AggregateKernel, Batch, Column, Groups, Result, SqlType, contain};
+use crate::loops::{Op, Run, Task};
+use crate::panic::{Guarded, contain};
+use crate::params::{Args, Inputs};
+use crate::state::{PartialRows, States, StoredForm};
+use crate::{AggregateKernel, Batch, Column, Error, ErrorKind, Groups, Result, Shape, SqlType};
+
+/// What the kernels of one call site know of its states.
+pub(crate) struct BoundStates {
+    pub(crate) make: fn() -> Box<dyn States>,
+    pub(crate) terminate: Run,
+    pub(crate) shape: Shape,
+    pub(crate) ty: SqlType,
+    pub(crate) stored: StoredForm,
+}
 
 pub(crate) struct AggregateDriver {
+    bound: Arc<BoundOverload>,
+    kind: Arc<BoundStates>,
     inputs: Inputs,
     states: Guarded<Box<dyn States>>,
-    terminate: Run,
-    state_shape: Shape,
-    state_type: SqlType,
     heap: HeapGauge,
+    /// Partial states on their way to or from their stored form, with their groups and their bytes.
+    staged: Column,
+    staged_groups: Vec<usize>,
+    staged_bytes: Vec<u8>,
 }
 
 impl AggregateDriver {
-    pub(crate) fn new(
-        site: Arc<Site>,
-        states: Box<dyn States>,
-        terminate: Run,
-        state_type: SqlType,
-    ) -> Self {
-        let (inputs, state_shape) = (Inputs::new(site), states.shape());
+    pub(crate) fn new(bound: Arc<BoundOverload>, kind: Arc<BoundStates>) -> Self {
         Self {
-            inputs,
-            states: Guarded(Some(states)),
-            terminate,
-            state_shape,
-            state_type,
+            inputs: Inputs::new(bound.arguments.clone()),
+            states: Guarded(Some((kind.make)())),
             heap: HeapGauge::default(),
+            staged: Column::new(&kind.ty),
+            staged_groups: Vec::new(),
+            staged_bytes: Vec::new(),
+            bound,
+            kind,
         }
     }
 
     /// Runs the author's code on the states.
-    fn run<T>(&mut self, work: impl FnOnce(&mut dyn States, &Inputs) -> Result<T>) -> Result<T> {
-        let states = self.states.0.as_deref_mut().expect("the states last as long as the kernel");
-        contain(|| work(states, &self.inputs)).map_err(|error| self.inputs.site.named(error))
+    fn run<T>(
+        &mut self,
+        work: impl FnOnce(&mut dyn States, &BoundOverload) -> Result<T>,
+    ) -> Result<T> {
+        let states = self.states.0.as_deref_mut().expect(STATES_LAST);
+        contain(|| work(states, &self.bound)).map_err(|error| self.bound.named(error))
     }
+
+    fn check_state_column(&self, column: &Column) -> Result<()> {
+        if !column.has_type(&self.kind.ty) {
+            let (name, wanted, given) = (self.bound.call.name(), &self.kind.ty, column.sql_type());
+            bail!(HostMisuse: "{name}: its state is {wanted}, but it was given {given}");
+        }
+        Ok(())
+    }
+}
+
+const STATES_LAST: &str = "the states last as long as the kernel";
+
+/// Merges the partial states that are not NULL. `live` is overwritten.
+fn merge_partial(
+    states: &mut dyn States,
+    shape: &Shape,
+    live: &mut RowSet,
+    partial: &Column,
+    groups: Groups<'_>,
+) -> Result<()> {
+    live.fill(partial.len());
+    if partial.has_nulls() && !shape.nullable {
+        live.keep_valid(&partial.validity);
+    }
+    if shape.may_reject_inside(partial) && !live.iter().all(|row| shape.admits(partial, row)) {
+        bail!(StoredState: "a partial state is damaged: it has a NULL where its type has none");
+    }
+    states.merge(partial, &PartialRows(live, groups))
 }
 
 impl AggregateKernel for AggregateDriver {
     fn resize(&mut self, groups: usize) -> Result<()> {
-        self.run(|states, inputs| states.grow(groups, &inputs.site.call))
+        self.run(|states, bound| states.grow(groups, &bound.call))
     }
 
     fn update(
@@ -59,60 +99,94 @@ impl AggregateKernel for AggregateDriver {
         groups: Groups<'_>,
         filter: Option<&BooleanBuffer>,
     ) -> Result<()> {
-        self.inputs.prepare(batch)?;
+        self.bound.prepare(&mut self.inputs, batch)?;
         if let Some(filter) = filter {
+            if filter.len() != batch.rows {
+                bail!(HostMisuse: "a filter of {} rows was given for {}", filter.len(), batch.rows);
+            }
             self.inputs.live.keep_set(filter);
         }
         let (args, rows) = (Args::new(&self.inputs, batch), &self.inputs.live);
         self.heap.fed +=
             batch.rows + args.columns().map(|(column, _)| column.byte_size()).sum::<usize>();
-        let states = self.states.0.as_mut().expect("the states last as long as the kernel").all();
+        let states = self.states.0.as_mut().expect(STATES_LAST).all();
         let mut row = 0;
         let task = Task::Iterate { states, args: &args, rows, groups, current: &mut row };
-        contain(|| (self.inputs.site.overload.run)(Op(task)))
-            .map_err(|error| args.blame(error, row))
+        contain(|| (self.bound.overload.run)(Op(task)))
+            .map_err(|error| self.bound.blame(error, &args, row))
     }
 
     fn merge(&mut self, partial: &Column, groups: Groups<'_>) -> Result<()> {
-        let name = self.inputs.site.call.name();
-        if *partial.sql_type() != self.state_type {
-            bail!(
-                "{name}: its state is {}, but it was given {}",
-                self.state_type,
-                partial.sql_type()
-            );
-        }
-        let live = &mut self.inputs.live;
-        live.fill(partial.len());
-        if partial.has_nulls() && !self.state_shape.nullable {
-            live.keep_valid(partial.validity());
-        }
-        if self.state_shape.may_reject_inside(partial)
-            && !live.iter().all(|row| self.state_shape.admits(partial, row))
-        {
-            bail!("{name}: a partial state is damaged: it has a NULL where its type has none");
-        }
+        self.check_state_column(partial)?;
         self.heap.fed += partial.len() + partial.byte_size();
-        self.run(|states, inputs| states.merge(partial, &PartialRows(&inputs.live, groups)))
+        let states = self.states.0.as_deref_mut().expect(STATES_LAST);
+        contain(|| merge_partial(states, &self.kind.shape, &mut self.inputs.live, partial, groups))
+            .map_err(|error| self.bound.named(error))
     }
 
     fn state(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
+        self.check_state_column(out)?;
         out.clear();
-        self.run(|states, _| states.write(groups, out))
+        self.run(|states, _| states.write(groups, out).map_err(unwritable))
+    }
+
+    fn store(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
+        let states = self.states.0.as_deref().expect(STATES_LAST);
+        self.staged.clear();
+        let store = || {
+            states.write(groups, &mut self.staged).map_err(unwritable)?;
+            self.kind.stored.write(&self.staged, &mut self.staged_bytes, out)
+        };
+        contain(store).map_err(|error| self.bound.named(error))
+    }
+
+    fn restore(&mut self, stored: &Column, groups: Groups<'_>) -> Result<()> {
+        let Self { kind, inputs, staged, staged_groups, .. } = self;
+        let states = self.states.0.as_deref_mut().expect(STATES_LAST);
+        self.heap.fed += stored.len() + stored.byte_size();
+        staged.clear();
+        staged_groups.clear();
+        let restore = || {
+            for (row, bytes) in stored_states(stored)? {
+                if kind.stored.read_own(bytes, staged)? {
+                    staged_groups.push(groups.of(row));
+                    continue;
+                }
+                // States are merged in order, so those of our own layout so far go first.
+                merge_partial(
+                    states,
+                    &kind.shape,
+                    &mut inputs.live,
+                    staged,
+                    Groups::Each(staged_groups),
+                )?;
+                staged.clear();
+                staged_groups.clear();
+                states.merge_stored(kind.stored.readings(bytes)?, groups.of(row))?;
+            }
+            merge_partial(
+                states,
+                &kind.shape,
+                &mut inputs.live,
+                staged,
+                Groups::Each(staged_groups),
+            )
+        };
+        contain(restore).map_err(|error| self.bound.named(error))
     }
 
     fn finish(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
-        let terminate = self.terminate;
-        self.inputs.site.start_output(out)?;
+        let terminate = self.kind.terminate;
+        self.bound.start_output(out)?;
         out.reserve(groups.len());
         self.run(|states, _| terminate(Op(Task::Terminate { states: states.all(), groups, out })))?;
-        self.inputs.site.end_output(out);
+        self.bound.end_output(out);
         Ok(())
     }
 
     fn reset(&mut self, group: usize) -> Result<()> {
         self.heap.resets += 1;
-        self.run(|states, inputs| states.reset(group, &inputs.site.call))
+        self.run(|states, bound| states.reset(group, &bound.call))
     }
 
     fn drop_first(&mut self, groups: usize) -> Result<()> {
@@ -130,37 +204,16 @@ impl AggregateKernel for AggregateDriver {
     }
 }
 
-/// Measuring the states' heap visits all of it, and hosts ask after every batch. So a large heap is
-/// measured again only when its input has grown by an eighth, and is extrapolated in between.
-#[derive(Default)]
-struct HeapGauge {
-    /// Bytes of input, and groups reset, since the last measure.
-    fed: usize,
-    resets: usize,
-    /// The heap, the groups and all the input at the last measure.
-    heap: usize,
-    groups: usize,
-    fed_before: usize,
+#[cold]
+fn unwritable(error: Error) -> Error {
+    error.context("its state cannot be written").with_kind(ErrorKind::StoredState)
 }
 
-impl HeapGauge {
-    fn read(&mut self, groups: usize, measure: impl FnOnce() -> usize) -> usize {
-        const SMALL: usize = 1 << 12;
-        let share = |part: usize, whole: usize| part as f64 / whole.max(1) as f64;
-        let growth = share(self.fed, self.fed_before)
-            .max(share(groups.saturating_sub(self.groups), self.groups));
-        // Visiting a heap costs about as much as being fed it, so then measuring is no burden either.
-        let is_cheap = self.heap + self.groups <= SMALL + self.fed;
-        if is_cheap || growth.max(share(self.resets, self.groups)) >= 0.125 {
-            *self = Self {
-                fed: 0,
-                resets: 0,
-                heap: measure(),
-                groups,
-                fed_before: self.fed_before + self.fed,
-            };
-            return self.heap;
-        }
-        (self.heap as f64 * (1.0 + growth)) as usize
+/// The rows of a column of stored states that hold one, with their bytes.
+pub(super) fn stored_states(stored: &Column) -> Result<impl Iterator<Item = (usize, &[u8])>> {
+    if *stored.sql_type() != SqlType::Binary {
+        bail!(HostMisuse: "stored states are binary, not {}", stored.sql_type());
     }
+    let rows = stored.iter::<&[u8]>().enumerate();
+    Ok(rows.filter_map(|(row, bytes)| Some((row, bytes.filter(|bytes| !bytes.is_empty())?))))
 }

@@ -2,9 +2,9 @@
 
 use std::any::Any;
 
-use super::inputs::LaneColumns;
-use super::{Args, Op, Run, Seen, Task};
 use crate::column::RowSet;
+use crate::loops::{DenseOutcome, Op, Run, Task};
+use crate::params::{Args, LaneColumns};
 use crate::{Column, contain};
 
 /// Arguments are prepared this much at a time, so that they are still in the first cache when read.
@@ -35,7 +35,8 @@ impl Dense {
         // A row that is not called takes a real row's arguments, so the function sees no others.
         let stand_in = (called < rows).then(|| live.iter().next()).flatten();
         let is_plain = stand_in.is_none() && args.columns().all(|(_, mask)| mask != 0);
-        let row_bytes = || args.columns().map(|(column, _)| column.lane_width()).sum::<usize>();
+        let row_bytes =
+            || args.columns().map(|(column, _)| column.storage.lanes().width()).sum::<usize>();
         let step = if is_plain {
             rows
         } else {
@@ -52,7 +53,13 @@ impl Dense {
                 let varying =
                     self.chunks.iter_mut().zip(args.columns()).filter(|(_, (_, mask))| *mask != 0);
                 varying.for_each(|(chunk, (column, _))| {
-                    chunk.patch_from(column, start, count, live, stand_in)
+                    chunk.storage.lanes_mut().patch_from(
+                        column.storage.lanes(),
+                        start,
+                        count,
+                        live,
+                        stand_in,
+                    )
                 });
             }
             let source = |(index, (column, mask))| {
@@ -63,23 +70,23 @@ impl Dense {
                 }
             };
             let columns: LaneColumns<'_> = args.columns().enumerate().map(source).collect();
-            let mut seen = Seen::default();
+            let mut met = DenseOutcome::default();
             let task = Task::Dense {
                 this,
                 columns: &columns,
                 flags: &mut self.flags[..count],
                 out,
-                seen: &mut seen,
+                met: &mut met,
             };
-            if contain(|| run(Op(task))).is_err() || seen.failure {
+            if contain(|| run(Op(task))).is_err() || met.failure {
                 return false;
             }
-            if seen.null {
-                out.validity_mut().keep_flagged(start, &self.flags[..count]);
+            if met.null {
+                out.validity.keep_flagged(start, &self.flags[..count]);
             }
         }
         if stand_in.is_some() {
-            out.validity_mut().keep_only(live);
+            out.validity.keep_only(live);
         }
         true
     }
@@ -91,6 +98,8 @@ impl Dense {
         }
         let constants =
             self.chunks.iter_mut().zip(args.columns()).filter(|(_, (_, mask))| *mask == 0);
-        constants.for_each(|(chunk, (column, _))| chunk.fill_from(column, count));
+        constants.for_each(|(chunk, (column, _))| {
+            chunk.storage.lanes_mut().fill_from(column.storage.lanes(), count)
+        });
     }
 }

@@ -8,12 +8,14 @@ use arrow_buffer::BooleanBuffer;
 use indexmap::{Equivalent, IndexSet};
 use smallvec::SmallVec;
 
+use super::aggregate::stored_states;
 use crate::error::bail;
+use crate::state::{Layout, StoredForm};
 use crate::types::positional_name;
 use crate::{
     AggregateKernel, AnyType, Argument, Batch, Bound, Column, Groups, Kernels, ListOf, Plan, Result,
 };
-use crate::{SqlType, StructOf, UdfType, Value};
+use crate::{Shape, SqlType, StructOf, UdfType, Value};
 
 impl Bound {
     /// This aggregate over each group's distinct rows. `arguments` are those that it was bound to.
@@ -21,7 +23,7 @@ impl Bound {
     pub fn distinct(&self, arguments: &[Argument]) -> Result<Self> {
         let (Kernels::Aggregate(make), false) = (self.kernels.clone(), arguments.is_empty()) else {
             bail!(
-                "DISTINCT needs an aggregate with arguments, which {} is not",
+                InvalidQuery: "DISTINCT needs an aggregate with arguments, which {} is not",
                 self.plan.signature
             );
         };
@@ -34,15 +36,19 @@ impl Bound {
                 if varies[index] { argument.ty.clone() } else { SqlType::Void },
             )
         };
-        let state_type = Some(SqlType::array(SqlType::Struct(
-            arguments.iter().enumerate().map(field).collect(),
-        )));
+        let ty = SqlType::array(SqlType::Struct(arguments.iter().enumerate().map(field).collect()));
+        let state_type = Some(ty.clone());
         let make = move || {
             Ok(Box::new(Distinct {
                 inner: make()?,
                 varies: varies.clone(),
                 seen: Vec::new(),
                 bytes: 0,
+                state_type: ty.clone(),
+                stored: StoredForm::new(
+                    vec![Layout::Fields(Shape::exact(ty.clone()))],
+                    SqlType::Void,
+                ),
             }) as _)
         };
         Ok(Self {
@@ -56,11 +62,13 @@ impl Bound {
 struct Distinct {
     inner: Box<dyn AggregateKernel>,
     varies: Vec<bool>,
-    seen: Vec<Seen>,
+    seen: Vec<SeenKeys>,
     bytes: usize,
+    state_type: SqlType,
+    stored: StoredForm,
 }
 
-type Seen = IndexSet<Key, foldhash::fast::RandomState>;
+type SeenKeys = IndexSet<Key, foldhash::fast::RandomState>;
 
 #[derive(PartialEq, Eq)]
 struct Key(SmallVec<[Option<Value>; 1]>);
@@ -80,13 +88,14 @@ impl Hash for Key {
     }
 }
 
-struct Row<'a> {
+/// A row of a batch, which can be looked up among the keys without a copy.
+struct BorrowedKey<'a> {
     columns: &'a [Column],
     varies: &'a [bool],
     row: usize,
 }
 
-impl Row<'_> {
+impl BorrowedKey<'_> {
     fn values(&self) -> impl Iterator<Item = Option<AnyType<'_>>> {
         let value = |(index, &varies): (usize, &bool)| {
             let column = self.columns.get(index).filter(|_| varies)?;
@@ -96,27 +105,27 @@ impl Row<'_> {
     }
 }
 
-impl Hash for Row<'_> {
+impl Hash for BorrowedKey<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.values().for_each(|value| value.hash(state));
     }
 }
 
-impl Equivalent<Key> for Row<'_> {
+impl Equivalent<Key> for BorrowedKey<'_> {
     fn equivalent(&self, key: &Key) -> bool {
         self.values().eq(key.0.iter().map(|value| value.as_ref().map(Value::as_any)))
     }
 }
 
 impl Distinct {
-    fn forget(&mut self, seen: Seen) {
+    fn forget(&mut self, seen: SeenKeys) {
         self.bytes -= seen.iter().map(Key::bytes).sum::<usize>();
     }
 }
 
 impl AggregateKernel for Distinct {
     fn resize(&mut self, groups: usize) -> Result<()> {
-        self.seen.resize_with(groups.max(self.seen.len()), Seen::default);
+        self.seen.resize_with(groups.max(self.seen.len()), SeenKeys::default);
         self.inner.resize(groups)
     }
 
@@ -127,7 +136,7 @@ impl AggregateKernel for Distinct {
         filter: Option<&BooleanBuffer>,
     ) -> Result<()> {
         let is_new = |index: usize| {
-            let row = Row { columns: batch.columns, varies: &self.varies, row: index };
+            let row = BorrowedKey { columns: batch.columns, varies: &self.varies, row: index };
             let is_new = filter.is_none_or(|filter| filter.value(index))
                 && !self.seen[groups.of(index)].contains(&row);
             if is_new {
@@ -142,9 +151,10 @@ impl AggregateKernel for Distinct {
     }
 
     fn merge(&mut self, states: &Column, groups: Groups<'_>) -> Result<()> {
-        let [rows] = states.children() else {
-            bail!("{} is not the state of a DISTINCT aggregate", states.sql_type())
-        };
+        if *states.sql_type() != self.state_type {
+            bail!(HostMisuse: "{} is not the state of this DISTINCT aggregate", states.sql_type());
+        }
+        let rows = &states.children()[0];
         let mut owners = vec![None; rows.len()];
         for state in (0..states.len()).filter(|&state| !states.is_null(state)) {
             owners[states.item_range(state)].fill(Some(groups.of(state)));
@@ -159,6 +169,23 @@ impl AggregateKernel for Distinct {
         self.seen[groups]
             .iter()
             .try_for_each(|seen| out.push(ListOf(seen.iter().map(|key| StructOf(&key.0)))))
+    }
+
+    fn store(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
+        let mut states = Column::new(&self.state_type);
+        self.state(groups, &mut states)?;
+        self.stored.write(&states, &mut Vec::new(), out)
+    }
+
+    fn restore(&mut self, stored: &Column, groups: Groups<'_>) -> Result<()> {
+        let (mut states, mut owners) = (Column::new(&self.state_type), Vec::new());
+        for (row, bytes) in stored_states(stored)? {
+            if !self.stored.read_own(bytes, &mut states)? {
+                bail!(StoredState: "a stored state is not that of this DISTINCT aggregate");
+            }
+            owners.push(groups.of(row));
+        }
+        self.merge(&states, Groups::Each(&owners))
     }
 
     fn finish(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
@@ -178,6 +205,6 @@ impl AggregateKernel for Distinct {
     }
 
     fn size(&mut self) -> usize {
-        self.inner.size() + self.seen.capacity() * size_of::<Seen>() + self.bytes
+        self.inner.size() + self.seen.capacity() * size_of::<SeenKeys>() + self.bytes
     }
 }

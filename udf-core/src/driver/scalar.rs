@@ -4,28 +4,43 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::dense::Dense;
-use super::inputs::Inputs;
-use super::{Args, FEW_ROWS, Op, Task};
-use crate::bind::{Instance, Site};
+use super::overload::{BoundOverload, Instance};
 use crate::column::RowSet;
 use crate::error::bail;
-use crate::{Batch, Column, Result, ScalarKernel, contain};
+use crate::loops::{Op, Task};
+use crate::params::{Args, FEW_ROWS, Inputs};
+use crate::{Batch, Column, Error, Result, ScalarKernel, contain};
 
 pub(crate) struct ScalarDriver {
+    bound: Arc<BoundOverload>,
     inputs: Inputs,
     instance: Instance,
     dense: Dense,
-    /// The live rows that are still to run, after a failure.
+    recovery: Recovery,
+}
+
+/// What a kernel needs to go on after a row has failed.
+#[derive(Default)]
+struct Recovery {
+    /// The live rows that are still to run.
     rest: RowSet,
+    /// Each failed row and its error, which gets the function's name only if a host asks for it.
+    failures: Vec<Failure>,
+}
+
+enum Failure {
+    OfFunction(usize, Error),
+    OfLazyArgument(usize, Error),
 }
 
 impl ScalarDriver {
-    pub(crate) fn new(site: Arc<Site>) -> Self {
+    pub(crate) fn new(bound: Arc<BoundOverload>) -> Self {
         Self {
             instance: Instance::new(),
-            inputs: Inputs::new(site),
+            inputs: Inputs::new(bound.arguments.clone()),
             dense: Dense::default(),
-            rest: RowSet::default(),
+            recovery: Recovery::default(),
+            bound,
         }
     }
 }
@@ -42,6 +57,14 @@ impl ScalarKernel for ScalarDriver {
         }
         self.prepare_and_run(batch, out, failed)
     }
+
+    fn take_failures(&mut self) -> Vec<Error> {
+        let failures = self.recovery.failures.drain(..).map(|failure| match failure {
+            Failure::OfFunction(row, error) => self.bound.named(error).with_row(row),
+            Failure::OfLazyArgument(row, error) => error.with_row(row),
+        });
+        failures.collect()
+    }
 }
 
 impl ScalarDriver {
@@ -52,7 +75,8 @@ impl ScalarDriver {
         out: &mut Column,
         failed: Option<&mut Vec<usize>>,
     ) -> Result<()> {
-        self.inputs.prepare(batch)?;
+        self.recovery.failures.clear();
+        self.bound.prepare(&mut self.inputs, batch)?;
         self.run(batch, batch.rows, self.inputs.live.count(), out, failed)
     }
 
@@ -66,40 +90,41 @@ impl ScalarDriver {
         out: &mut Column,
         failed: Option<&mut Vec<usize>>,
     ) -> Result<()> {
-        let (site, live) = (&*self.inputs.site, &self.inputs.live);
-        site.start_output(out)?;
+        let (bound, live) = (&*self.bound, &self.inputs.live);
+        bound.start_output(out)?;
         if called == 0 {
             out.spread(live);
             return Ok(());
         }
-        let (args, this) = (Args::new(&self.inputs, batch), self.instance.get(site)?);
-        if rows > 1 && run_at_once(site, this, &args, live, &mut self.dense, out, failed.is_some())?
+        let (args, this) = (Args::new(&self.inputs, batch), self.instance.get(bound)?);
+        if rows > 1
+            && run_at_once(bound, this, &args, live, &mut self.dense, out, failed.is_some())?
         {
             return Ok(());
         }
-        let this = if site.overload.has_receiver { this } else { &mut () };
-        if site.returns_lanes {
-            out.fill_with_zeros(rows);
+        let this = if bound.overload.has_receiver { this } else { &mut () };
+        if bound.result.has_lanes {
+            out.storage.lanes_mut().push_zeros(rows);
         } else if rows > FEW_ROWS {
             out.reserve(rows);
-            if site.result_has_bytes {
-                args.lend_buffers(out);
+            if bound.result.has_bytes {
+                args.offer_buffers(out);
             }
         }
-        run_rows(site, this, &args, live, &mut self.rest, out, failed)?;
-        if site.returns_lanes {
+        run_rows(bound, this, &args, live, &mut self.recovery, out, failed)?;
+        if bound.result.has_lanes {
             if called < rows {
-                out.validity_mut().keep_only(live);
+                out.validity.keep_only(live);
             }
             return Ok(());
         }
         if out.len() != called {
-            bail!("{}: `out` was replaced instead of written to", site.call.name());
+            bail!(Failed: "{}: `out` was replaced instead of written to", bound.call.name());
         }
         if called < rows {
             out.spread(live);
         }
-        site.end_output(out);
+        bound.end_output(out);
         Ok(())
     }
 }
@@ -107,7 +132,7 @@ impl ScalarDriver {
 /// Tries `evaluate_batch`, then the dense loop, and returns whether one of them filled `out`.
 #[inline(never)]
 fn run_at_once(
-    site: &Site,
+    bound: &BoundOverload,
     this: &mut dyn Any,
     args: &Args<'_>,
     live: &RowSet,
@@ -115,17 +140,17 @@ fn run_at_once(
     out: &mut Column,
     lists_failures: bool,
 ) -> Result<bool> {
-    if site.uses_batch {
-        match contain(|| run_batch(site, this, args, live, out)) {
+    if bound.uses_batch {
+        match contain(|| run_batch(bound, this, args, live, out)) {
             Ok(true) => return Ok(true),
-            Err(error) if !lists_failures => return Err(site.named(error)),
+            Err(error) if !lists_failures => return Err(bound.named(error)),
             // The rows then tell which of them fail.
-            _ => site.start_output(out)?,
+            _ => bound.start_output(out)?,
         }
     }
-    if site.vectorises && live.count() > FEW_ROWS {
-        let this = if site.overload.has_receiver { this } else { &mut () };
-        if dense.run(site.overload.run, this, args, live, out) {
+    if bound.vectorises && live.count() > FEW_ROWS {
+        let this = if bound.overload.has_receiver { this } else { &mut () };
+        if dense.run(bound.overload.run, this, args, live, out) {
             return Ok(true);
         }
         out.clear();
@@ -133,29 +158,35 @@ fn run_at_once(
     Ok(false)
 }
 
-/// Runs the live rows one by one. With `failed`, it goes on after each failure with the `rest`.
+/// Runs the live rows one by one. With `failed`, it goes on after each failure.
 #[inline(always)]
 fn run_rows(
-    site: &Site,
+    bound: &BoundOverload,
     this: &mut dyn Any,
     args: &Args<'_>,
     live: &RowSet,
-    rest: &mut RowSet,
+    Recovery { rest, failures }: &mut Recovery,
     out: &mut Column,
     mut failed: Option<&mut Vec<usize>>,
 ) -> Result<()> {
     let (mut rows, mut row) = (live, 0);
-    while let Err(error) =
-        contain(|| (site.overload.run)(Op(Task::Rows { this, args, rows, out, current: &mut row })))
-    {
-        let error = args.check_lazy().err().unwrap_or(error);
+    while let Err(error) = contain(|| {
+        (bound.overload.run)(Op(Task::Rows { this, args, rows, out, current: &mut row }))
+    }) {
+        // A lazy argument's error is the host's own, and goes back to it without our function's name.
+        let of_argument = args.take_lazy_failure();
         // A failure before the loop's first row belongs to no row, and would come again.
         let (Some(failed), true) = (&mut failed, rows.contains(row)) else {
-            return Err(args.blame(error, row));
+            return Err(of_argument
+                .map_or_else(|| bound.blame(error, args, row), |error| error.with_row(row)));
         };
         failed.push(row);
-        if site.returns_lanes {
-            out.validity_mut().set_null(row);
+        failures.push(match of_argument {
+            Some(error) => Failure::OfLazyArgument(row, error),
+            None => Failure::OfFunction(row, error),
+        });
+        if bound.result.has_lanes {
+            out.validity.set_null(row);
         } else {
             out.truncate(live.count_before(row));
             out.push_null();
@@ -169,7 +200,7 @@ fn run_rows(
 
 /// Runs the author's `evaluate_batch`, unless it declines.
 fn run_batch(
-    site: &Site,
+    bound: &BoundOverload,
     this: &mut dyn Any,
     args: &Args<'_>,
     live: &RowSet,
@@ -179,14 +210,14 @@ fn run_batch(
     // A batch of nothing but constants would come back as one row.
     let varies = columns.is_empty() || columns.iter().any(|column| column.len() == rows);
     let Some(evaluate_batch) =
-        site.declaration.evaluate_batch.filter(|_| varies && columns.len() == args.len())
+        bound.declaration.evaluate_batch.filter(|_| varies && columns.len() == args.len())
     else {
         return Ok(false);
     };
-    let Some(result) = evaluate_batch(this, &Batch::new(rows, &columns), &site.call)? else {
+    let Some(result) = evaluate_batch(this, &Batch::new(rows, &columns), &bound.call)? else {
         return Ok(false);
     };
-    let (given, wanted) = (result.sql_type(), site.call.result_type());
+    let (given, wanted) = (result.sql_type(), bound.call.result_type());
     if result.len() != rows || (given != wanted && given.to_arrow() != wanted.to_arrow()) {
         bail!(
             "`evaluate_batch` gave {} rows of {given}, not {rows} rows of {wanted}",
@@ -196,8 +227,8 @@ fn run_batch(
     *out = result;
     out.relabel(wanted);
     if live.count() < rows {
-        out.validity_mut().keep_only(live);
+        out.validity.keep_only(live);
     }
-    site.end_output(out);
+    bound.end_output(out);
     Ok(true)
 }

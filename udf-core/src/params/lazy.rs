@@ -2,8 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::{Param, Parameter};
-use crate::driver::Args;
+use super::{Args, Param};
+use crate::Parameter;
 use crate::{Owned, Result};
 
 /// An argument that the host computes only when [`get`](Self::get) asks, as Hive's `DeferredObject`.

@@ -2,8 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::{Param, Parameter};
-use crate::driver::Args;
+use super::{Args, Param};
+use crate::Parameter;
 use crate::{Column, Result};
 
 /// The parameters of a function, whose values borrow for `'a`.
@@ -12,9 +12,9 @@ pub trait Params<'a> {
     type Values;
     /// What a loop keeps at hand to fetch them.
     type Sources: Copy;
-    /// Whether every parameter does.
+    /// Whether every parameter is read from lanes, so that a loop over them can vectorise.
     const VECTORISES: bool;
-    /// Whether any parameter is.
+    /// Whether any parameter is a `Lazy`.
     const IS_LAZY: bool;
 
     /// Appends what each parameter's type says.
@@ -50,7 +50,7 @@ impl<'a> Params<'a> for End {
     }
 }
 
-/// A [`Param`] as a function takes it. It has this one implementation, so that rustc lists no others.
+/// A [`Param`] that borrows for `'a`. With one blanket implementation, rustc's error lists no types.
 #[diagnostic::on_unimplemented(
     message = "a SQL function cannot take `{Self}`",
     label = "not a SQL type",

@@ -1,31 +1,20 @@
 //! A function's parameters: SQL types, and the wrappers that only a parameter can have.
 
+mod args;
+mod inputs;
 mod lazy;
 mod list;
 mod parsed;
 mod variadic;
 
+pub use self::args::Args;
+pub(crate) use self::args::{FEW_ROWS, LaneColumns};
+pub(crate) use self::inputs::{BoundArgument, Inputs};
 pub use self::lazy::Lazy;
 pub use self::list::{End, Params, param};
 pub use self::parsed::{FromBytes, Parsed};
 pub use self::variadic::Variadic;
-use crate::data::{Shape, UdfType};
-use crate::driver::Args;
-use crate::{Column, Result};
-
-/// What a parameter's type says.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Parameter {
-    pub(crate) shape: Shape,
-    pub(crate) is_lazy: bool,
-    pub(crate) is_variadic: bool,
-}
-
-impl From<Shape> for Parameter {
-    fn from(shape: Shape) -> Self {
-        Self { shape, is_lazy: false, is_variadic: false }
-    }
-}
+use crate::{Column, Parameter, Result, UdfType};
 
 /// The type of a function's parameter: a [`UdfType`], [`Variadic`], [`Lazy`] or [`Parsed`].
 pub trait Param: Sized {
@@ -59,7 +48,7 @@ pub trait Param: Sized {
 
 impl<T: UdfType> Param for T {
     type Given<'a> = T::At<'a>;
-    /// With the column's row mask.
+    /// The column's reader, and its row mask.
     type Source<'a> = (T::Reader<'a>, usize);
     const VECTORISES: bool = T::IS_LANE;
 

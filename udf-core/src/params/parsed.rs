@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Param, Parameter};
-use crate::driver::Args;
+use super::{Args, Param};
+use crate::Parameter;
+use crate::panic::drop_each;
 use crate::{Error, Result, UdfType};
 
 /// How many values a kernel remembers for an argument that varies by row, and how much of their text.
@@ -105,6 +106,12 @@ struct Cache<T> {
 impl<T> Default for Cache<T> {
     fn default() -> Self {
         Self { values: IndexMap::default(), bytes: 0, last: 0 }
+    }
+}
+
+impl<T> Drop for Cache<T> {
+    fn drop(&mut self) {
+        drop_each(std::mem::take(&mut self.values).into_values());
     }
 }
 

@@ -4,9 +4,9 @@ use std::iter::FusedIterator;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::{Param, Parameter};
+use super::{Args, Param};
+use crate::Parameter;
 use crate::Result;
-use crate::driver::Args;
 
 /// A last parameter that takes any number of arguments, none included. Use `Variadic<Option<T>>` to
 /// see NULLs, and `Variadic<Value>` or `Variadic<AnyType>` where the types differ.

@@ -4,8 +4,8 @@ use std::fmt::{self, Write};
 
 use fast_float2::FastFloat;
 
-use super::{split_digits, split_sign};
 use crate::Decimal;
+use crate::digits::{split_digits, split_sign};
 
 /// Reads a boolean as `CAST` does in current Hive: the empty string and the usual words for "no"
 /// are false, in any case, and all else is true.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
 
-use super::split_digits;
+use crate::digits::split_digits;
 
 /// Reads `yyyy-M-d`, or the date of a timestamp. A date that does not exist is refused.
 ///

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::{write_date, write_double, write_float, write_timestamp};
-use crate::{AnyType, SqlType, View};
+use crate::{Any, AnyType, SqlType, Value, View};
 
 /// Appends one cell as Hive's command line prints it: `NULL`, decimals and chars padded to their
 /// type, binary as text, and nested values as [`write_json`] has them.
@@ -55,7 +55,7 @@ fn write_plain(value: &View, ty: &SqlType, out: &mut String) -> fmt::Result {
             out.push_str(text);
             pad(text, ty, out)
         }
-        (View::Binary(bytes), _) => out.write_str(&super::lossy(bytes)),
+        (View::Binary(bytes), _) => out.write_str(&String::from_utf8_lossy(bytes)),
         (View::Date(date), _) => write_date(date, out),
         (View::Timestamp(timestamp), _) => write_timestamp(timestamp, out),
         (View::Array(items), _) => write_list(['[', ']'], items.iter(), out, |item, out| {
@@ -167,4 +167,20 @@ fn pad(text: &str, ty: &SqlType, out: &mut String) -> fmt::Result {
         return Ok(());
     };
     write!(out, "{:1$}", "", usize::from(length).saturating_sub(text.chars().count()))
+}
+
+/// Hive's text of the value.
+impl<const N: usize> fmt::Display for Any<'_, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        write_value(Some(self.cast()), &SqlType::Void, &mut text);
+        f.pad(&text)
+    }
+}
+
+/// Hive's text of the value.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.as_any(), f)
+    }
 }

@@ -8,6 +8,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use self::arrow::TIMESTAMP_EXTENSION;
 pub(crate) use self::arrow::{map_entries, struct_fields};
 use crate::Result;
 use crate::error::bail;
@@ -143,6 +144,19 @@ impl SqlType {
         matches!(self, Self::Date | Self::Timestamp)
     }
 
+    /// The types within this one that hold no others, depth first.
+    pub fn leaves(&self) -> Vec<&Self> {
+        if self.is_primitive() {
+            return vec![self];
+        }
+        self.parts().into_iter().flat_map(Self::leaves).collect()
+    }
+
+    /// The types that this one holds directly.
+    pub fn parts(&self) -> Vec<&Self> {
+        self.children().split_off(usize::from(matches!(self, Self::Union(_))))
+    }
+
     /// The types of a column's children. A union is its tag, then one column for each alternative.
     pub(crate) fn children(&self) -> Vec<&Self> {
         match self {
@@ -192,6 +206,6 @@ impl Serialize for SqlType {
 
 impl<'de> Deserialize<'de> for SqlType {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        parse::parse(&String::deserialize(deserializer)?, true).map_err(serde::de::Error::custom)
     }
 }

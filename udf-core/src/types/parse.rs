@@ -11,13 +11,18 @@ impl FromStr for SqlType {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let mut parser = Parser { rest: text };
-        let parsed = parser.ty(0).and_then(|ty| match parser.rest.trim() {
-            "" => Ok(ty),
-            _ => Err(parser.expected("the end")),
-        });
-        parsed.map_err(|error| error.context(format_args!("`{text:.80}` is not a type")))
+        parse(text, false)
     }
+}
+
+/// Hive has no maps with `nested_keys`, but an aggregate's state and other hosts have.
+pub(super) fn parse(text: &str, nested_keys: bool) -> Result<SqlType> {
+    let mut parser = Parser { rest: text, nested_keys };
+    let parsed = parser.ty(0).and_then(|ty| match parser.rest.trim() {
+        "" => Ok(ty),
+        _ => Err(parser.expected("the end")),
+    });
+    parsed.map_err(|error| error.context(format_args!("`{text:.80}` is not a type")))
 }
 
 fn is_word_character(c: char) -> bool {
@@ -34,6 +39,7 @@ pub(super) fn quote_name(name: &str) -> Cow<'_, str> {
 
 struct Parser<'a> {
     rest: &'a str,
+    nested_keys: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -63,7 +69,9 @@ impl<'a> Parser<'a> {
                 Err(_) => bail!("array takes one type"),
             },
             "map" => match <[SqlType; 2]>::try_from(self.list('<', '>', inner)?) {
-                Ok([key, value]) if key.is_primitive() => SqlType::map(key, value),
+                Ok([key, value]) if key.is_primitive() || self.nested_keys => {
+                    SqlType::map(key, value)
+                }
                 _ => bail!("map takes a primitive key type and a value type"),
             },
             "struct" => SqlType::Struct(self.list('<', '>', |parser| {

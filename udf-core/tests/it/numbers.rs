@@ -6,7 +6,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use udfkit::prelude::*;
 use udfkit::{Context, text};
-use udfkit_core::convert::Conversion;
+use udfkit_core::Conversion;
 
 fn decimal(text: &str) -> Decimal {
     text.parse().unwrap()
@@ -121,10 +121,10 @@ fn timestamps_are_numbers_in_the_sessions_zone() -> Result<()> {
     let mut context = Context::default();
     context.config.insert("hive.local.time.zone".into(), "Europe/Paris".into());
     // In winter, in the hour that spring skips, and in the one that autumn repeats:
-    // Hive reads that as the later of the two.
+    // that is the earlier of the two, as in Spark.
     let times = ["1970-01-01 01:00:00", "2021-03-28 02:30:00", "2021-10-31 02:30:00"];
     let times = Column::from_values(&SqlType::Timestamp, times.map(text::parse_timestamp))?;
-    assert_eq!(cast(&times, "bigint", &context)?, ["0", "1616895000", "1635643800"]);
+    assert_eq!(cast(&times, "bigint", &context)?, ["0", "1616895000", "1635640200"]);
     let seconds = Column::from_values(&SqlType::Double, [0.5, 1e300])?;
     assert_eq!(cast(&seconds, "timestamp", &context)?, ["1970-01-01 01:00:00.5", "NULL"]);
     Ok(())

@@ -13,18 +13,20 @@ use datafusion::logical_expr::utils::format_state_name;
 use datafusion::logical_expr::{Accumulator, AggregateUDFImpl, GroupsAccumulator};
 
 use self::sliding::Sliding;
-use self::states::{Aggregation, Shared, States};
-use crate::site::{Site, describe_site};
-use crate::{plan_error, run_error};
+use self::states::{States, SyncStates};
+use crate::error::external;
+use crate::placed::{PlacedCall, describe_function};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Aggregate {
-    pub site: Site,
+    pub placed: PlacedCall,
 }
 
 impl Aggregate {
-    fn aggregation(&self, fields: &[FieldRef], is_distinct: bool) -> Result<Aggregation> {
-        Aggregation::new(self.site.bind(fields)?, is_distinct).map_err(plan_error)
+    fn states_for(&self, fields: &[FieldRef], is_distinct: bool) -> Result<States> {
+        let binding = self.placed.bind(fields)?;
+        let site = if is_distinct { binding.site.distinct() } else { Ok(binding.site.clone()) };
+        site.and_then(|site| States::new(binding, &site)).map_err(external)
     }
 
     fn states(&self, call: &AccumulatorArgs) -> Result<States> {
@@ -35,25 +37,24 @@ impl Aggregate {
         if call.ignore_nulls {
             return not_impl_err!("{name} has no IGNORE NULLS: use FILTER (WHERE … IS NOT NULL)");
         }
-        let aggregation = self.aggregation(call.expr_fields, call.is_distinct)?;
-        States::new(Arc::new(aggregation)).map_err(run_error)
+        self.states_for(call.expr_fields, call.is_distinct)
     }
 }
 
 impl AggregateUDFImpl for Aggregate {
-    describe_site!();
+    describe_function!();
 
     fn return_field(&self, fields: &[FieldRef]) -> Result<FieldRef> {
-        Ok(self.site.bind(fields)?.result.clone())
+        Ok(self.placed.bind(fields)?.result.clone())
     }
 
     fn state_fields(&self, call: StateFieldsArgs) -> Result<Vec<FieldRef>> {
-        let ty = self.aggregation(call.input_fields, call.is_distinct)?.state_type.to_arrow();
+        let ty = self.states_for(call.input_fields, call.is_distinct)?.aggregate.partial_layout();
         Ok(vec![Arc::new(Field::new(format_state_name(call.name, "state"), ty, true))])
     }
 
     fn accumulator(&self, call: AccumulatorArgs) -> Result<Box<dyn Accumulator>> {
-        Ok(Box::new(Shared::new(self.states(&call)?)))
+        Ok(Box::new(SyncStates::new(self.states(&call)?)))
     }
 
     fn create_sliding_accumulator(&self, call: AccumulatorArgs) -> Result<Box<dyn Accumulator>> {
@@ -72,13 +73,12 @@ impl AggregateUDFImpl for Aggregate {
         &self,
         call: AccumulatorArgs,
     ) -> Result<Box<dyn GroupsAccumulator>> {
-        Ok(Box::new(Shared::new(self.states(&call)?)))
+        Ok(Box::new(SyncStates::new(self.states(&call)?)))
     }
 
     /// The result over no rows, which is not always NULL. DataFusion has asked for the type by now.
     fn default_value(&self, ty: &DataType) -> Result<ScalarValue> {
-        let Some(binding) = self.site.latest_binding() else { return ScalarValue::try_from(ty) };
-        let aggregation = Aggregation::new(binding, false).map_err(plan_error)?;
-        States::new(Arc::new(aggregation)).map_err(run_error)?.only_result()
+        let Some(binding) = self.placed.latest_binding() else { return ScalarValue::try_from(ty) };
+        States::new(binding.clone(), &binding.site).map_err(external)?.only_result()
     }
 }

@@ -12,7 +12,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::Accumulator;
 use udfkit_core::Groups;
 
-use super::states::{Shared, States};
+use super::states::{States, SyncStates};
 
 /// So many rows are cheaper to read again than to keep a state for.
 const RUN: usize = 64;
@@ -51,22 +51,22 @@ fn gather<'a>(
     states: &mut States,
     spans: impl IntoIterator<Item = &'a Span>,
 ) -> udfkit_core::Result<()> {
-    states.kernel.reset(0)?;
+    states.aggregate.reset(0)?;
     spans.into_iter().try_for_each(|span| match span {
-        Span::Rows(arrays) => states.update(arrays, Groups::One(0), None),
-        Span::Merged { state, .. } => states.merge(state, Groups::One(0)),
+        Span::Rows(arrays) => states.update(arrays, Groups::One(0), 1, None),
+        Span::Merged { state, .. } => states.aggregate.merge(state, Groups::One(0), 1),
     })
 }
 
 #[derive(Debug)]
 pub(super) struct Sliding {
-    states: Shared,
+    states: SyncStates,
     spans: VecDeque<Span>,
 }
 
 impl Sliding {
     pub fn new(states: States) -> Self {
-        Self { states: Shared::new(states), spans: VecDeque::new() }
+        Self { states: SyncStates::new(states), spans: VecDeque::new() }
     }
 
     fn push(&mut self, run: Vec<ArrayRef>) -> Result<()> {
@@ -81,9 +81,9 @@ impl Sliding {
         if let Some(mut newer) = self.spans.pop_back() {
             while let Some(older) = self.spans.pop_back_if(|span| span.height() == newer.height()) {
                 let (height, halves) = (newer.height() + 1, Box::new([older, newer]));
-                let state = self.states.with(1, |states| {
+                let state = self.states.with(|states| {
                     gather(states, &*halves)?;
-                    states.partial(0..1)
+                    states.aggregate.partial(0..1)
                 })?;
                 newer = Span::Merged { state, height, halves };
             }
@@ -130,7 +130,7 @@ impl Accumulator for Sliding {
     }
 
     fn evaluate(&mut self) -> Result<ScalarValue> {
-        self.states.with(1, |states| gather(states, &self.spans))?;
+        self.states.with(|states| gather(states, &self.spans))?;
         self.states.lock().only_result()
     }
 

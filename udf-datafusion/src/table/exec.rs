@@ -15,8 +15,8 @@ use datafusion::physical_plan::{
 };
 use futures::TryStreamExt;
 
-use super::rows::{Expand, Rows};
-use crate::run_error;
+use super::partition::{Expand, Partition};
+use crate::error::external;
 
 #[derive(Debug)]
 pub(super) struct ExpandExec {
@@ -38,7 +38,7 @@ impl ExpandExec {
 
     /// Such a function gets all its rows, in the order in which they were sorted.
     fn is_stateful(&self) -> bool {
-        self.expand.binding.bound.plan.stateful
+        self.expand.binding.site.plan().stateful
     }
 }
 
@@ -98,16 +98,18 @@ impl ExecutionPlan for ExpandExec {
         let mut output = RecordBatchReceiverStream::builder(self.schema(), 1);
         let sender = output.tx();
         let send = Box::new(move |batch| sender.blocking_send(Ok(batch)).is_ok());
-        let mut next = Some(Rows::new(self.expand.clone(), send).map_err(run_error)?);
+        let mut next = Some(
+            Partition::new(self.expand.clone(), &self.input.schema(), send).map_err(external)?,
+        );
         output.spawn(async move {
-            while let Some(mut rows) = next {
+            while let Some(mut partition) = next {
                 let batch = input.try_next().await?;
                 let step = SpawnedTask::spawn_blocking(move || match batch {
-                    Some(batch) => Ok(rows.process(&batch)?.then_some(rows)),
-                    None => rows.close().map(|()| None),
+                    Some(batch) => Ok(partition.process(&batch)?.then_some(partition)),
+                    None => partition.close().map(|()| None),
                 });
                 let joined = step.join_unwind().await.map_err(Box::new);
-                next = joined.map_err(DataFusionError::ExecutionJoin)?.map_err(run_error)?;
+                next = joined.map_err(DataFusionError::ExecutionJoin)?.map_err(external)?;
             }
             Ok(())
         });

@@ -4,10 +4,10 @@
 //! leaves the session's query planner alone.
 
 mod exec;
+mod partition;
 mod provider;
 mod relation;
 mod rewrite;
-mod rows;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -22,10 +22,10 @@ use datafusion::execution::SessionState;
 use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder};
 use datafusion::prelude::DataFrame;
 
-use self::provider::Expansion;
+pub(crate) use self::provider::Expansion;
 pub(crate) use self::relation::SqlTables;
 pub use self::rewrite::sql;
-use crate::site::Site;
+use crate::placed::PlacedCall;
 
 /// `LATERAL VIEW` for the DataFrame API.
 ///
@@ -46,7 +46,7 @@ pub trait LateralView: Sized {
 
 impl LateralView for DataFrame {
     fn lateral_view(self, function: &str, arguments: Vec<Expr>, columns: &[&str]) -> Result<Self> {
-        expand_frame(self, function, View::unqualified(arguments, columns, false))
+        expand_frame(self, function, TableUse::unqualified(arguments, columns, false))
     }
 
     fn lateral_view_outer(
@@ -55,11 +55,11 @@ impl LateralView for DataFrame {
         arguments: Vec<Expr>,
         columns: &[&str],
     ) -> Result<Self> {
-        expand_frame(self, function, View::unqualified(arguments, columns, true))
+        expand_frame(self, function, TableUse::unqualified(arguments, columns, true))
     }
 }
 
-fn expand_frame(frame: DataFrame, name: &str, view: View) -> Result<DataFrame> {
+fn expand_frame(frame: DataFrame, name: &str, view: TableUse) -> Result<DataFrame> {
     let (state, input) = frame.into_parts();
     let function = required_table_function(&state, &name.to_lowercase())?;
     let plan = function.expand(input, view, state.config_options())?;
@@ -68,7 +68,7 @@ fn expand_frame(frame: DataFrame, name: &str, view: View) -> Result<DataFrame> {
 
 /// One use of a table function.
 #[derive(Clone, Default)]
-struct View {
+struct TableUse {
     arguments: Vec<Expr>,
     /// Which rows of the input the function is given.
     filter: Option<Expr>,
@@ -77,7 +77,7 @@ struct View {
     columns: Vec<String>,
 }
 
-impl View {
+impl TableUse {
     fn unqualified(arguments: Vec<Expr>, columns: &[&str], is_outer: bool) -> Self {
         let columns = columns.iter().map(ToString::to_string).collect();
         Self { arguments, is_outer, columns, ..Self::default() }
@@ -85,7 +85,7 @@ impl View {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct TableFunction(pub Arc<Site>);
+pub(crate) struct TableFunction(pub Arc<PlacedCall>);
 
 pub(crate) fn table_function(state: &SessionState, name: &str) -> Option<TableFunction> {
     let function: &dyn Any = state.table_functions().get(name)?.function().as_ref();
@@ -106,12 +106,12 @@ impl TableFunction {
     fn expand(
         &self,
         input: LogicalPlan,
-        mut view: View,
+        mut view: TableUse,
         options: &ConfigOptions,
     ) -> Result<LogicalPlan> {
         // DataFusion takes two scans of one name for the same table.
         static SCANS: AtomicU64 = AtomicU64::new(1);
-        let name = format!("{}#{}", self.0.entry.name, SCANS.fetch_add(1, Ordering::Relaxed));
+        let name = format!("{}#{}", self.0.named.name, SCANS.fetch_add(1, Ordering::Relaxed));
         let table = TableReference::bare(name);
 
         let mut expansion = Expansion::new(&self.0, input.clone(), view.clone(), options)?;
@@ -133,7 +133,7 @@ impl TableFunction {
 
 impl TableFunctionImpl for TableFunction {
     fn call_with_args(&self, call: TableFunctionArgs) -> Result<Arc<dyn TableProvider>> {
-        let view = View { arguments: call.exprs().to_vec(), ..View::default() };
+        let view = TableUse { arguments: call.exprs().to_vec(), ..View::default() };
         Ok(Arc::new(Expansion::new(&self.0, one_row()?, view, call.session().config_options())?))
     }
 }

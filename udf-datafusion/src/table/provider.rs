@@ -9,6 +9,7 @@ use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
 use datafusion::common::{Column, internal_err, plan_err};
 use datafusion::config::ConfigOptions;
 use datafusion::error::Result;
+use datafusion::execution::SessionState;
 use datafusion::logical_expr::utils::conjunction;
 use datafusion::logical_expr::{
     Expr, LogicalPlan, LogicalPlanBuilder, TableProviderFilterPushDown, TableType,
@@ -17,16 +18,21 @@ use datafusion::optimizer::AnalyzerRule;
 use datafusion::optimizer::analyzer::type_coercion::TypeCoercion;
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::prelude::ident;
+use udfkit_core::Context;
 
-use super::View;
+use super::TableUse;
 use super::exec::ExpandExec;
-use super::rows::{Expand, Source};
-use crate::settings::Query;
-use crate::site::Site;
+use super::partition::{Expand, Source};
+use crate::placed::PlacedCall;
+use crate::planner::place_all;
+use crate::settings::{self, Query};
 
-#[derive(Debug)]
-pub(super) struct Expansion {
-    site: Site,
+#[derive(Clone, Debug)]
+pub(crate) struct Expansion {
+    placed: Arc<PlacedCall>,
+    arguments: Vec<Expr>,
+    /// The settings of the query that is about to scan it.
+    query: Option<Arc<Context>>,
     /// The outer columns, named as in `schema`, and then the arguments.
     input: LogicalPlan,
     outer_count: usize,
@@ -40,24 +46,29 @@ pub(super) struct Expansion {
 }
 
 impl Expansion {
-    pub fn new(
-        function: &Site,
+    pub(super) fn new(
+        function: &PlacedCall,
         input: LogicalPlan,
-        view: View,
+        view: TableUse,
         options: &ConfigOptions,
     ) -> Result<Self> {
-        let site = function.called_with(&view.arguments, Some(&Query::starting_now(options)));
+        let query = Query::starting_now(options);
+        let placed = function.called_with(&view.arguments, Some(&query));
         let mut columns = input.schema().columns();
         let outer_count = columns.len();
         let outer = columns.iter().map(|c| Expr::Column(c.clone()).alias(c.flat_name()));
-        let has_volatile_argument = view.arguments.iter().any(Expr::is_volatile);
-        let arguments = (1..).zip(view.arguments).map(|(n, e)| e.alias(format!("argument#{n}")));
+        let is_volatile = |argument: &Expr| {
+            place_all(argument.clone(), &query).is_ok_and(|placed| placed.data.is_volatile())
+        };
+        let has_volatile_argument = view.arguments.iter().any(is_volatile);
+        let arguments =
+            (1..).zip(view.arguments.clone()).map(|(n, e)| e.alias(format!("argument#{n}")));
         let input = LogicalPlanBuilder::from(input).project(outer.chain(arguments))?.build()?;
         // Coercion settles the types, of a UNION for one, and a table's schema cannot change later.
         let input = TypeCoercion::new().analyze(input, options)?;
 
         let (outer, arguments) = input.schema().fields().split_at(outer_count);
-        let binding = site.bind(arguments)?;
+        let binding = placed.bind(arguments)?;
         let DataType::Struct(given) = binding.result.data_type() else {
             return internal_err!("a table function's result is no struct");
         };
@@ -65,7 +76,7 @@ impl Expansion {
         if names.is_empty() {
             names = given.iter().map(|field| field.name().clone()).collect();
         } else if names.len() != given.len() {
-            let (name, count, named) = (&site.entry.name, given.len(), names.len());
+            let (name, count, named) = (&placed.named.name, given.len(), names.len());
             return plan_err!("{name} gives {count} columns, but {named} are named");
         }
         columns.extend(names.into_iter().map(|name| Column::new(view.alias.clone(), name)));
@@ -73,16 +84,23 @@ impl Expansion {
             field.as_ref().clone().with_name(column.flat_name()).with_nullable(true)
         };
         let fields: Vec<_> = outer.iter().chain(given).zip(&columns).map(field).collect();
-        let plan = &binding.bound.plan;
+        let plan = binding.site.plan();
         Ok(Self {
             needs_all_rows: plan.stateful || !plan.pure || has_volatile_argument,
             schema: Arc::new(Schema::new(fields)),
             is_outer: view.is_outer,
-            site,
+            placed: Arc::new(placed),
+            arguments: view.arguments,
+            query: None,
             input,
             outer_count,
             columns,
         })
+    }
+
+    /// The table for one run of a query. Its input is planned apart, but must see the same start.
+    pub fn in_query(&self, query: &Query) -> Self {
+        Self { query: Some(query.context.clone()), ..self.clone() }
     }
 
     fn reads_only_outer(&self, filter: &Expr) -> bool {
@@ -132,24 +150,26 @@ impl TableProvider for Expansion {
         filters: &[Expr],
         _limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let site = self.site.with(
-            self.site.written.clone(),
-            &Query::starting_now(session.config_options()).context,
-        );
+        let mut state = session.as_any().downcast_ref::<SessionState>().cloned();
+        if let (Some(state), Some(query)) = (&mut state, &self.query) {
+            settings::edit(state.config_mut().options_mut(), |context| context.clone_from(query));
+        }
+        let session = state.as_ref().map_or(session, |state| state);
+        let query = Query::starting_now(session.config_options());
+        let placed = self.placed.called_with(&self.arguments, Some(&query));
         let fields = self.input.schema().fields();
-        let binding = site.bind(&fields[self.outer_count..])?;
+        let binding = placed.bind(&fields[self.outer_count..])?;
 
         // The operator reads the arguments that vary, and then the outer columns in use.
-        let arguments = binding.arguments.iter().zip(self.outer_count..);
         let mut read: Vec<_> =
-            arguments.filter(|(a, _)| a.constant.is_none()).map(|a| a.1).collect();
+            binding.varying.iter().map(|(at, _)| self.outer_count + at).collect();
         let all: Vec<_> = (0..self.columns.len()).collect();
         let projection = projection.unwrap_or(&all);
         let source = |&index: &usize| match index.checked_sub(self.outer_count) {
             Some(index) => Source::Function(index),
             None => {
                 read.push(index);
-                Source::Input(read.len() - 1)
+                Source::Carried(read.len() - 1 - binding.varying.len())
             }
         };
         let sources = projection.iter().map(source).collect();

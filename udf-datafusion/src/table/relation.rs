@@ -13,21 +13,21 @@ use datafusion::sql::sqlparser::ast::{
 };
 
 use super::rewrite::{FILTER, lower_case, nest};
-use super::{TableFunction, View, one_row};
+use super::{TableFunction, TableUse, one_row};
 use crate::planner::narrow_literals;
 
 /// Plans the calls of some table functions, by name.
 #[derive(Debug)]
 pub(crate) struct SqlTables(pub HashMap<String, TableFunction>);
 
-struct Call<'a> {
+struct TableCall<'a> {
     function: &'a TableFunction,
     arguments: &'a [FunctionArg],
     alias: Option<&'a TableAlias>,
 }
 
 impl SqlTables {
-    fn call<'a>(&'a self, relation: &'a TableFactor) -> Option<Call<'a>> {
+    fn call<'a>(&'a self, relation: &'a TableFactor) -> Option<TableCall<'a>> {
         let (name, arguments, alias) = match relation {
             TableFactor::Table {
                 name, args: Some(args), alias, with_ordinality: false, ..
@@ -37,11 +37,15 @@ impl SqlTables {
             }
             _ => return None,
         };
-        Some(Call { function: self.0.get(&lower_case(name))?, arguments, alias: alias.as_ref() })
+        Some(TableCall {
+            function: self.0.get(&lower_case(name))?,
+            arguments,
+            alias: alias.as_ref(),
+        })
     }
 }
 
-impl Call<'_> {
+impl TableCall<'_> {
     fn plan(
         &self,
         input: LogicalPlan,
@@ -66,7 +70,7 @@ impl Call<'_> {
         narrow_literals(&mut arguments);
         let name = |ident: &Ident| context.normalize_ident(ident.clone());
         let columns = self.alias.into_iter().flat_map(|alias| &alias.columns);
-        let view = View {
+        let view = TableUse {
             arguments,
             filter,
             is_outer,

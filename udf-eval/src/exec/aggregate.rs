@@ -3,7 +3,8 @@
 //! A split whose rows hardly share a group gives up, and passes on its keys and arguments instead.
 //! Its chunks are then the keys, a `None` for each state, and the arguments of each aggregate.
 
-use udfkit_core::{AggregateKernel, ArrowInputs, Batch, Column, Datum, Groups, Result, SqlType};
+use udfkit_core::{AggregateKernel, Batch, Column, Groups, Result, SqlType};
+use udfkit_host::{ArrowInputs, Datum};
 
 use super::groups::GroupTable;
 use super::job::Job;

@@ -1,9 +1,7 @@
 //! LATERAL VIEW, and a table function in the select list.
 
-use std::ops::Range;
-
-use arrow_array::{UInt32Array, new_null_array};
-use udfkit_core::{ArrowInputs, Batch, Error, Result, SqlType, TableKernel, TableOutput};
+use udfkit_core::{Error, Result, SqlType};
+use udfkit_host::{CallSite, LateralRows};
 
 use super::job::Job;
 use super::operator::Operator;
@@ -13,13 +11,12 @@ use crate::expr::{BoundCall, ChunkView, Evaluator};
 pub(super) struct Lateral<'a> {
     call: &'a BoundCall,
     outer: bool,
+    /// The types of the input's columns.
+    beside: Vec<SqlType>,
     needed: &'a [bool],
     job: &'a Job,
     evaluator: Evaluator<'a>,
-    inputs: ArrowInputs,
-    kernel: Option<Box<dyn TableKernel>>,
-    /// Rows from `close` stand beside the last row of the input, as in Hive.
-    last_row: Chunk,
+    running: Option<udfkit_host::Lateral>,
 }
 
 impl<'a> Lateral<'a> {
@@ -30,118 +27,64 @@ impl<'a> Lateral<'a> {
         needed: &'a [bool],
         job: &'a Job,
     ) -> Self {
-        let (evaluator, inputs) =
-            (job.evaluator(), ArrowInputs::new(&call.arguments, &job.context));
-        let last_row = null_rows(beside.iter(), 1).keeping(needed);
-        Self { call, outer, needed, job, evaluator, inputs, kernel: None, last_row }
+        let (beside, evaluator) = (beside.to_vec(), job.evaluator());
+        Self { call, outer, beside, needed, job, evaluator, running: None }
     }
 
-    fn take_kernel(&mut self) -> Result<Box<dyn TableKernel>> {
-        self.kernel
-            .take()
-            .map_or_else(|| self.call.bound.table(), Ok)
-            .map_err(self.evaluator.blame(self.call))
+    fn run(
+        &mut self,
+        next: &mut ChunkSink,
+        step: impl FnOnce(
+            &mut udfkit_host::Lateral,
+            &mut dyn FnMut(LateralRows) -> Result<bool>,
+        ) -> Result<bool>,
+    ) -> Result<bool> {
+        let blame = self.evaluator.blame(self.call);
+        let mut running = self.running.take().map_or_else(|| self.start(), Ok).map_err(&blame)?;
+        // An error of a later step must not pass for the function's.
+        let mut failure: Option<Error> = None;
+        let wanted = step(&mut running, &mut |rows| {
+            Ok(self.send(rows, next).unwrap_or_else(|error| {
+                failure = Some(error);
+                false
+            }))
+        });
+        self.running = Some(running);
+        failure.map_or(wanted.map_err(blame), Err)
     }
 
-    fn pairing<'p>(&self, parents: &'p Chunk) -> Pairing<'p>
-    where
-        'a: 'p,
-    {
-        Pairing {
-            call: self.call,
-            parents,
-            needed: &self.needed[parents.columns.len()..],
-            rows_a_chunk: (CHUNK_BYTES / parents.widest_row())
-                .clamp(1, self.job.settings.batch_rows),
-            unmatched: self.outer.then_some(0),
-            failure: None,
-        }
+    fn start(&self) -> Result<udfkit_host::Lateral> {
+        let site =
+            CallSite::of(self.call.bound.clone(), &self.call.arguments, self.job.context.clone());
+        let carried = self.beside.iter().zip(self.needed).filter(|(_, is_needed)| **is_needed);
+        let carried: Vec<_> = carried.map(|(ty, _)| ty.to_arrow()).collect();
+        udfkit_host::Lateral::new(&site, self.outer, &carried)
+    }
+
+    fn send(&self, output: LateralRows, next: &mut ChunkSink) -> Result<bool> {
+        let mut carried = output.carried.into_iter();
+        let is_carried = self.needed[..self.beside.len()].iter();
+        let beside = is_carried.map(|is_needed| is_needed.then(|| carried.next()).flatten());
+        let columns = beside.chain(output.columns.into_iter().map(Some)).collect();
+        let chunk = Chunk { rows: output.rows, columns }.keeping(self.needed);
+        let rows_a_chunk =
+            (CHUNK_BYTES / chunk.widest_row()).clamp(1, self.job.settings.batch_rows);
+        chunk.in_pieces(rows_a_chunk, next)
     }
 }
 
 impl Operator for Lateral<'_> {
     fn push(&mut self, chunk: Chunk, next: &mut ChunkSink) -> Result<bool> {
-        let blame = self.evaluator.blame(self.call);
         let arguments = self.evaluator.arguments(self.call, &ChunkView::of(&chunk))?;
         let parents = chunk.keeping(self.needed);
-        let (mut kernel, mut pairing) = (self.take_kernel()?, self.pairing(&parents));
-        let batch = Batch::new(parents.rows, self.inputs.load(&arguments)?);
-        let wanted = kernel.process(&batch, &mut |output| Ok(pairing.offer(output, next)));
-        self.kernel = Some(kernel);
-        self.last_row = parents.slice(parents.rows - 1, 1);
-        pairing.failure.take().map_or(Ok(()), Err)?;
-        Ok(wanted.map_err(blame)? && pairing.offer_unmatched(parents.rows as u32, next)?)
+        let carried: Vec<_> = parents.columns.into_iter().flatten().collect();
+        self.run(next, |lateral, sink| lateral.process(&arguments, parents.rows, &carried, sink))
     }
 
     fn finish(&mut self, next: &mut ChunkSink) -> Result<()> {
         if !self.call.bound.plan.stateful {
             return Ok(());
         }
-        let mut kernel = self.take_kernel()?;
-        let mut pairing = Pairing { unmatched: None, ..self.pairing(&self.last_row) };
-        let closed = kernel.close(&mut |output| Ok(pairing.offer(output, next)));
-        pairing.failure.map_or(Ok(()), Err)?;
-        closed.map(drop).map_err(self.evaluator.blame(self.call))
+        self.run(next, |lateral, sink| lateral.close(sink)).map(drop)
     }
-}
-
-/// Puts each row of a table function's output beside the row that it came from.
-struct Pairing<'a> {
-    call: &'a BoundCall,
-    parents: &'a Chunk,
-    /// Which of the function's columns are read.
-    needed: &'a [bool],
-    rows_a_chunk: usize,
-    /// For OUTER: the first parent that has had no row yet.
-    unmatched: Option<u32>,
-    /// An error of a later step, which must not pass for the function's.
-    failure: Option<Error>,
-}
-
-impl Pairing<'_> {
-    fn offer(&mut self, output: &mut TableOutput, next: &mut ChunkSink) -> bool {
-        self.pair(output, next).unwrap_or_else(|error| {
-            self.failure = Some(error);
-            false
-        })
-    }
-
-    fn pair(&mut self, output: &mut TableOutput, next: &mut ChunkSink) -> Result<bool> {
-        let rows = output.rows();
-        let (parents, places) = match &mut self.unmatched {
-            Some(unmatched) => output.with_childless(unmatched),
-            None if output.parents.is_empty() => (vec![0; rows].into(), None),
-            None => (output.parents.clone().into(), None),
-        };
-        let columns = output.columns.iter_mut().map(|column| Some(column.take_arrow())).collect();
-        let mut generated = Chunk { rows, columns }.keeping(self.needed);
-        if let Some(places) = places {
-            generated = generated.take(&places)?;
-        }
-        self.emit(parents, generated, next)
-    }
-
-    /// For OUTER, gives a row of NULLs to each parent before `end` that has had none.
-    fn offer_unmatched(&self, end: u32, next: &mut ChunkSink) -> Result<bool> {
-        let unmatched: Range<u32> = self.unmatched.unwrap_or(end)..end;
-        let SqlType::Struct(columns) = self.call.result_type() else {
-            unreachable!("checked in planning")
-        };
-        let nulls = null_rows(columns.iter().map(|(_, ty)| ty), unmatched.len());
-        self.emit(unmatched.collect(), nulls.keeping(self.needed), next)
-    }
-
-    fn emit(&self, parents: UInt32Array, generated: Chunk, next: &mut ChunkSink) -> Result<bool> {
-        let mut offset = 0;
-        generated.in_pieces(self.rows_a_chunk, &mut |piece| {
-            let mut chunk = self.parents.take(&parents.slice(offset, piece.rows))?;
-            offset += piece.rows;
-            chunk.columns.extend(piece.columns);
-            next(chunk)
-        })
-    }
-}
-
-fn null_rows<'t>(types: impl Iterator<Item = &'t SqlType>, rows: usize) -> Chunk {
-    Chunk { rows, columns: types.map(|ty| Some(new_null_array(&ty.to_arrow(), rows))).collect() }
 }

@@ -6,7 +6,8 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, UInt32Array, new_null_array};
 use arrow_buffer::BooleanBuffer;
 use foldhash::HashMap;
-use udfkit_core::{ArrowScalar, Column, Context, Datum, Deferred, Error, Result, contain};
+use udfkit_core::{Column, Context, Deferred, Error, Result, contain};
+use udfkit_host::{ArrowScalar, Datum};
 
 use super::tree::{BoundCall, BoundExpr, Node};
 use crate::chunk::{Chunk, load, take};

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use arrow_array::{BooleanArray, UInt32Array};
 use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, NullBuffer};
 use arrow_select::interleave::interleave;
-use udfkit_core::{Datum, Result};
+use udfkit_core::Result;
+use udfkit_host::Datum;
 
 use super::evaluate::{ChunkView, Evaluator, bits, equal_to};
 use super::tree::{Arm, BoundExpr};

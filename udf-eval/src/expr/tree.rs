@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use arrow_array::ArrayRef;
-use udfkit_core::convert::Conversion;
+use udfkit_core::Conversion;
 use udfkit_core::{Argument, Bound, SqlType};
 
 use crate::sql::Location;

@@ -1,6 +1,6 @@
 //! Gives an expression its types and its functions.
 
-use udfkit_core::convert::Conversion;
+use udfkit_core::Conversion;
 use udfkit_core::{Argument, Column, Kind, Result, SqlType, Value, text};
 
 use super::Planner;

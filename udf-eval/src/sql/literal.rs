@@ -98,5 +98,5 @@ pub(super) fn timestamp(text: &str) -> Result<ExprKind> {
     let time = time.ok_or(
         "a timestamp literal must be a time that exists, written yyyy-MM-dd HH:mm:ss[.fffffffff]",
     )?;
-    Ok(ExprKind::Literal(SqlType::Timestamp, Some(Value::Timestamp(time))))
+    Ok(ExprKind::Literal(SqlType::Timestamp, Some(Value::Timestamp(time.into()))))
 }

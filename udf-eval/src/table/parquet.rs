@@ -11,7 +11,7 @@ use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
 use parquet::basic::Type;
-use udfkit_core::convert::Conversion;
+use udfkit_core::Conversion;
 use udfkit_core::{Column, Context, Error, Result, SqlType, contain};
 
 use super::scan::{ArraySink, BATCH_ROWS, Request, Split};

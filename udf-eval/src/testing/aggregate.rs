@@ -2,8 +2,9 @@
 
 use udfkit_core::chrono::TimeDelta;
 use udfkit_core::{
-    AggregateKernel, ArrowInputs, Batch, Bound, Column, Decimal, Error, Groups, Result, Value,
+    AggregateKernel, Batch, Bound, Column, Decimal, Error, Groups, Moment, Result, Value,
 };
+use udfkit_host::ArrowInputs;
 
 use super::compare::{Precision, Verdict};
 use super::record::RecordedRows;
@@ -258,7 +259,9 @@ fn nudge(value: &mut Value, step: i8) {
         Value::String(text) => text.push_str(&step.abs().to_string()),
         Value::Binary(bytes) => bytes.push(step.cast_unsigned()),
         Value::Date(date) => *date = date.checked_add_signed(days).unwrap_or(*date),
-        Value::Timestamp(time) => *time = time.checked_add_signed(days).unwrap_or(*time),
+        Value::Timestamp(time) => {
+            *time = Moment::new(time.seconds() + days.num_seconds(), time.nanos()).unwrap_or(*time)
+        }
         Value::Array(items) => items.iter_mut().flatten().for_each(|item| nudge(item, step)),
         Value::Map(entries) => {
             entries.iter_mut().flat_map(|entry| &mut entry.1).for_each(|value| nudge(value, step))

@@ -161,6 +161,10 @@ impl ScalarKernel for Recording<Box<dyn ScalarKernel>> {
         self.to.note(batch, &lazy.map(|lazy| lazy.to.take()).unwrap_or_default(), |_| Some(0));
         outcome
     }
+
+    fn take_failures(&mut self) -> Vec<udfkit_core::Error> {
+        self.inner.take_failures()
+    }
 }
 
 impl TableKernel for Recording<Box<dyn TableKernel>> {
@@ -184,6 +188,14 @@ impl AggregateKernel for Recording<Box<dyn AggregateKernel>> {
         let group_of = |row| filter.is_none_or(|filter| filter.value(row)).then(|| groups.of(row));
         self.to.note(batch, &Asked::new(), group_of);
         self.inner.update(batch, groups, filter)
+    }
+
+    fn store(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
+        self.inner.store(groups, out)
+    }
+
+    fn restore(&mut self, stored: &Column, groups: Groups<'_>) -> Result<()> {
+        self.inner.restore(stored, groups)
     }
 
     fn resize(&mut self, groups: usize) -> Result<()> {

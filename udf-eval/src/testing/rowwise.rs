@@ -1,9 +1,7 @@
 //! Replays a scalar or table function. The reference is a call for each row, without `evaluate_batch`.
 
-use udfkit_core::{
-    AnyType, ArrowInputs, ArrowScalar, Batch, Column, Error, Kind, Result, SqlType, TableOutput,
-    Value,
-};
+use udfkit_core::{AnyType, Batch, Column, Error, Kind, Result, SqlType, TableOutput, Value};
+use udfkit_host::{ArrowInputs, ArrowScalar};
 
 use super::compare::{Precision, Verdict};
 use super::record::RecordedRows;

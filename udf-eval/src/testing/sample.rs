@@ -6,8 +6,9 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, BooleanArray, DictionaryArray, Int32Array};
 use arrow_schema::{DataType, Field, TimeUnit};
 use udfkit_core::{
-    Argument, Bound, Column, Context, Datum, Error, Function, Plan, Result, SqlType, Value, text,
+    Argument, Bound, Column, Context, Error, Function, Plan, Result, SqlType, Value, text,
 };
+use udfkit_host::Datum;
 
 /// A value for each argument, constants included.
 pub(super) type ArgumentRow = Vec<Option<Value>>;

@@ -1,7 +1,6 @@
 //! Decodes what Java wrote.
 
 use udfkit_core::chrono::{DateTime, Offset, TimeZone};
-use udfkit_core::text::lossy;
 use udfkit_core::{Column, Days, Decimal, Error, Moment, Result, SqlType, Zone};
 
 /// Bytes from Java, of which `rest` are still to be read.
@@ -47,7 +46,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn string(&mut self) -> Result<String> {
-        Ok(lossy(self.bytes()?).into_owned())
+        Ok(String::from_utf8_lossy(self.bytes()?).into_owned())
     }
 
     /// A count, and that many items.
@@ -85,7 +84,7 @@ impl<'a> Reader<'a> {
             }
             SqlType::String | SqlType::Char(_) | SqlType::Varchar(_) => {
                 // Hosts pass on whatever a file held. Like Java, read what is not UTF-8 as U+FFFD.
-                column.push(&*lossy(self.bytes()?))
+                column.push(&*String::from_utf8_lossy(self.bytes()?))
             }
             SqlType::Binary => column.push(self.bytes()?),
             SqlType::Timestamp => column.push(self.moment()?),

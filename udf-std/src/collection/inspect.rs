@@ -1,5 +1,7 @@
 //! The functions that look into nested values.
 
+use udfkit::Context;
+use udfkit::arrow_array::Int32Array;
 use udfkit::prelude::*;
 
 use crate::coercion::{alike, converting, unify};
@@ -28,7 +30,16 @@ impl Size {
     }
 
     fn evaluate_batch(batch: &Batch) -> Option<Column> {
-        first_column(batch)?.item_counts().or_else(&Column::from_values(&SqlType::Int, [-1]).ok()?)
+        let collections = first_column(batch)?;
+        let offsets = collections.item_offsets();
+        let counts = offsets[1..].iter().zip(offsets).map(|(end, start)| (end - start) as i32);
+        let mut counts: Vec<_> = counts.collect();
+        if collections.has_nulls() {
+            for (row, count) in counts.iter_mut().enumerate() {
+                *count = if collections.is_null(row) { -1 } else { *count };
+            }
+        }
+        Column::from_arrow(&Int32Array::from(counts), &SqlType::Int, &Context::default()).ok()
     }
 }
 

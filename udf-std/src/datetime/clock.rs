@@ -183,5 +183,6 @@ fn from_utc_timestamp(time: Moment, zone: Parsed<Zone>) -> Option<Moment> {
 /// ```
 #[udf(argument_types = time_and_zone)]
 fn to_utc_timestamp(time: Moment, zone: Parsed<Zone>) -> Option<Moment> {
-    Moment::new(zone.to_epoch(time), time.nanos())
+    // Hive takes a time that happens twice for the second.
+    Moment::new(zone.to_epoch_in_pass(time, true), time.nanos())
 }

@@ -30,27 +30,38 @@ impl Zone {
         if zone == Tz::UTC { Self::Fixed(0) } else { Self::Named(zone) }
     }
 
-    /// The wall-clock time at an instant.
+    /// What the clocks show at an instant, which does not tell the two passes of a repeated hour apart.
     #[inline]
     pub fn to_local(self, seconds: i64, nanos: u32) -> Option<Moment> {
         let local = match self {
             Self::Fixed(offset) => seconds.checked_add(offset.into())?,
-            Self::Named(zone) => Moment::new(seconds, 0)?.utc_to_local(&zone).seconds(),
+            Self::Named(_) => seconds + i64::from(self.rule(seconds)?.fix().local_minus_utc()),
         };
         Moment::new(local, nanos)
     }
 
     /// The wall-clock time so many milliseconds after 1970.
     pub fn at_millis(self, millis: i64) -> Option<Moment> {
-        self.to_local(millis.div_euclid(1000), millis.rem_euclid(1000) as u32 * 1_000_000)
+        let (seconds, nanos) =
+            (millis.div_euclid(1000), millis.rem_euclid(1000) as u32 * 1_000_000);
+        match self {
+            Self::Fixed(_) => self.to_local(seconds, nanos),
+            Self::Named(zone) => Some(Moment::new(seconds, nanos)?.utc_to_local(&zone)),
+        }
     }
 
     /// Seconds since 1970 at a wall-clock time.
     #[inline]
     pub fn to_epoch(self, local: Moment) -> i64 {
+        self.to_epoch_in_pass(local, local.is_second_pass())
+    }
+
+    /// As `to_epoch`, where the caller says which pass of a repeated hour is meant.
+    #[inline]
+    pub fn to_epoch_in_pass(self, local: Moment, is_second: bool) -> i64 {
         match self {
             Self::Fixed(offset) => local.seconds() - i64::from(offset),
-            Self::Named(zone) => local.local_to_utc(&zone).seconds(),
+            Self::Named(zone) => local.local_to_utc_in_pass(&zone, is_second).seconds(),
         }
     }
 
