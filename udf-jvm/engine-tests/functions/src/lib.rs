@@ -2,6 +2,7 @@
 
 mod aggregates;
 mod batch;
+mod checkpoints;
 mod hive;
 mod process;
 mod scalars;
