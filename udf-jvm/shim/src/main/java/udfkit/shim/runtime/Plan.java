@@ -23,6 +23,8 @@ public final class Plan implements Serializable {
     }
   }
 
+  /** The chosen overload, with the function's name. */
+  public final String signature;
   /** Each timestamp in it is an INSTANT or a TIMESTAMP, as its origin makes it. */
   public final SqlType resultType;
   /** One for each leaf of the result type, depth first. */
@@ -43,6 +45,7 @@ public final class Plan implements Serializable {
   Plan(Wire reply) {
     Tree plan = Tree.read(reply);
     resultType = SqlType.read(reply);
+    signature = plan.get("signature").text();
     origins = plan.get("origins").isNull() ? new ArrayList<>() : plan.get("origins").list(Origin::new);
     pure = plan.get("pure").flag();
     stateful = plan.get("stateful").flag();

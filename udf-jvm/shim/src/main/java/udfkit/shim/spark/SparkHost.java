@@ -8,27 +8,74 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import org.apache.spark.SparkFiles;
 import org.apache.spark.TaskContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.TaskCompletionListener;
+import scala.Option;
 import udfkit.shim.runtime.Host;
+import udfkit.shim.runtime.Plan;
 
 /** Spark. It ships only settings that start with "spark" to executors, so all are carried here. */
 final class SparkHost extends Host {
   private static final long serialVersionUID = 1;
+  /** When each analysis that is running first met one of our functions. */
+  private static final Map<QueryPlanningTracker, Long> STARTS = Collections.synchronizedMap(new WeakHashMap<>());
 
-  private final HashMap<String, String> settings = new HashMap<>();
-  private String zoneName;
+  private final HashMap<String, String> settings;
+  private final String zoneName;
+  private final long queryStart;
   private transient ZoneId zone;
 
+  private SparkHost(HashMap<String, String> settings, String zoneName, long queryStart) {
+    this.settings = settings;
+    this.zoneName = zoneName;
+    this.queryStart = queryStart;
+  }
+
+  /** Inside a view, `SQLConf.get` has only those of Spark's own settings that the view was created with. */
   static SparkHost capture() {
-    SparkHost host = new SparkHost();
-    SQLConf session = SQLConf.get();
-    session.getAllConfs().foreach(setting -> host.settings.put(setting._1(), setting._2()));
-    host.zoneName = DateTimeUtils.getZoneId(session.sessionLocalTimeZone()).getId();
-    return host;
+    HashMap<String, String> settings = new HashMap<>();
+    if (TaskContext.get() == null && SparkSession.getActiveSession().isDefined()) {
+      copy(SparkSession.getActiveSession().get().sessionState().conf(), settings);
+    }
+    SQLConf nearest = SQLConf.get();
+    copy(nearest, settings);
+    Option<QueryPlanningTracker> analysis = QueryPlanningTracker.get();
+    long now = System.currentTimeMillis();
+    long start = analysis.isDefined() ? STARTS.computeIfAbsent(analysis.get(), first -> now) : now;
+    return new SparkHost(settings, DateTimeUtils.getZoneId(nearest.sessionLocalTimeZone()).getId(), start);
+  }
+
+  private static void copy(SQLConf from, Map<String, String> to) {
+    from.getAllConfs().foreach(setting -> to.put(setting._1(), setting._2()));
+  }
+
+  SparkHost startedAt(long millis) {
+    return new SparkHost(settings, zoneName, millis);
+  }
+
+  /** The settings on which a call's results depend. */
+  Map<String, String> settingsReadBy(Plan plan) {
+    Map<String, String> read = settings();
+    if (plan.settingsRead != null) {
+      read.keySet().retainAll(plan.settingsRead);
+    }
+    return read;
+  }
+
+  @Override
+  public boolean hasInstants() {
+    return true;
+  }
+
+  @Override
+  public long queryStart() {
+    return queryStart;
   }
 
   @Override
@@ -63,11 +110,11 @@ final class SparkHost extends Host {
     }
   }
 
-  LocalDateTime wallClock(long micros) {
+  private LocalDateTime wallClock(long micros) {
     return LocalDateTime.ofInstant(DateTimeUtils.microsToInstant(micros), zone());
   }
 
-  long micros(LocalDateTime wallClock) {
+  private long micros(LocalDateTime wallClock) {
     return DateTimeUtils.instantToMicros(wallClock.atZone(zone()).toInstant());
   }
 

@@ -12,10 +12,10 @@ import udfkit.shim.runtime.SqlType;
 import udfkit.shim.runtime.SqlType.Kind;
 
 /** Between Spark's types and ours. */
-final class SparkTypes {
+public final class SparkTypes {
   private SparkTypes() {}
 
-  static SqlType of(DataType type) {
+  public static SqlType of(DataType type) {
     if (type instanceof DecimalType) {
       return new SqlType(Kind.DECIMAL, ((DecimalType) type).precision(), ((DecimalType) type).scale());
     } else if (type instanceof StringType) {
@@ -30,8 +30,6 @@ final class SparkTypes {
         struct.with(field.name(), of(field.dataType()));
       }
       return struct;
-    } else if (type.equals(DataTypes.TimestampNTZType)) {
-      return new SqlType(Kind.TIMESTAMP);
     }
     for (Kind kind : Kind.values()) {
       if (type.equals(plain(kind))) {
@@ -41,23 +39,14 @@ final class SparkTypes {
     throw SqlType.unsupported(type.catalogString());
   }
 
-  static DataType dataType(SqlType type) {
+  /** Spark's type for one of ours that is not nested. */
+  static DataType leaf(SqlType type) {
     switch (type.kind) {
       case DECIMAL:
         return DataTypes.createDecimalType(type.size, type.scale);
       case CHAR:
       case VARCHAR:
         return DataTypes.StringType;
-      case ARRAY:
-        return DataTypes.createArrayType(dataType(type.child(0)));
-      case MAP:
-        return DataTypes.createMapType(dataType(type.child(0)), dataType(type.child(1)));
-      case STRUCT:
-        StructType struct = new StructType();
-        for (int i = 0; i < type.children.size(); i++) {
-          struct = struct.add(type.names.get(i), dataType(type.child(i)));
-        }
-        return struct;
       case UNION:
         throw new IllegalStateException("the function returns a uniontype, which Spark does not have");
       default:
@@ -79,7 +68,8 @@ final class SparkTypes {
       case STRING: return DataTypes.StringType;
       case BINARY: return DataTypes.BinaryType;
       case DATE: return DataTypes.DateType;
-      case TIMESTAMP: return DataTypes.TimestampType;
+      case TIMESTAMP: return DataTypes.TimestampNTZType;
+      case INSTANT: return DataTypes.TimestampType;
       default: return null;
     }
   }

@@ -5,7 +5,6 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
@@ -14,7 +13,6 @@ import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.unsafe.types.UTF8String;
 import udfkit.shim.runtime.SqlType;
 import udfkit.shim.runtime.SqlType.Kind;
@@ -24,16 +22,15 @@ import udfkit.shim.runtime.Wire;
 final class SparkValues {
   private SparkValues() {}
 
-  static void writeFields(Wire wire, InternalRow row, SqlType struct, StructType sparkType, SparkHost host) {
+  private static void writeFields(Wire wire, InternalRow row, SqlType struct, StructType sparkType) {
     StructField[] fields = sparkType.fields();
     for (int i = 0; i < fields.length; i++) {
-      writeAt(wire, row, i, struct.child(i), fields[i].dataType(), host);
+      writeAt(wire, row, i, struct.child(i), fields[i].dataType());
     }
   }
 
   /** Reads the commonest types without boxing them. */
-  private static void writeAt(
-      Wire wire, SpecializedGetters values, int index, SqlType type, DataType sparkType, SparkHost host) {
+  static void writeAt(Wire wire, SpecializedGetters values, int index, SqlType type, DataType sparkType) {
     if (values.isNullAt(index)) {
       wire.putBoolean(false);
     } else if (type.kind == Kind.INT) {
@@ -45,11 +42,11 @@ final class SparkValues {
     } else if (type.kind == Kind.STRING) {
       SparkStrings.write(wire, values.getUTF8String(index));
     } else {
-      write(wire, values.get(index, sparkType), type, sparkType, host);
+      write(wire, values.get(index, sparkType), type, sparkType);
     }
   }
 
-  static void write(Wire wire, Object value, SqlType type, DataType sparkType, SparkHost host) {
+  static void write(Wire wire, Object value, SqlType type, DataType sparkType) {
     wire.putBoolean(value != null);
     if (value == null) {
       return;
@@ -66,19 +63,16 @@ final class SparkValues {
       case DECIMAL: writeDecimal(wire, (Decimal) value); break;
       case STRING: wire.putBytes(((UTF8String) value).getBytes()); break;
       case BINARY: wire.putBytes((byte[]) value); break;
-      case TIMESTAMP:
-        long micros = (Long) value;
-        boolean zoneless = sparkType instanceof TimestampNTZType;
-        wire.putTimestamp(zoneless ? DateTimeUtils.microsToLocalDateTime(micros) : host.wallClock(micros));
-        break;
+      case INSTANT:
+      case TIMESTAMP: wire.putMicros((Long) value, type.kind == Kind.INSTANT); break;
       case ARRAY:
-        writeArray(wire, (ArrayData) value, type.child(0), ((ArrayType) sparkType).elementType(), host);
+        writeArray(wire, (ArrayData) value, type.child(0), ((ArrayType) sparkType).elementType());
         break;
       case MAP:
-        writeMap(wire, (MapData) value, type, (MapType) sparkType, host);
+        writeMap(wire, (MapData) value, type, (MapType) sparkType);
         break;
       default:
-        writeFields(wire, (InternalRow) value, type, (StructType) sparkType, host);
+        writeFields(wire, (InternalRow) value, type, (StructType) sparkType);
     }
   }
 
@@ -90,25 +84,25 @@ final class SparkValues {
     }
   }
 
-  private static void writeArray(Wire wire, ArrayData array, SqlType type, DataType sparkType, SparkHost host) {
+  private static void writeArray(Wire wire, ArrayData array, SqlType type, DataType sparkType) {
     int length = array.numElements();
     wire.putInt(length);
     for (int i = 0; i < length; i++) {
-      writeAt(wire, array, i, type, sparkType, host);
+      writeAt(wire, array, i, type, sparkType);
     }
   }
 
-  private static void writeMap(Wire wire, MapData map, SqlType type, MapType sparkType, SparkHost host) {
+  private static void writeMap(Wire wire, MapData map, SqlType type, MapType sparkType) {
     ArrayData keys = map.keyArray();
     ArrayData values = map.valueArray();
     wire.putInt(map.numElements());
     for (int i = 0; i < map.numElements(); i++) {
-      writeAt(wire, keys, i, type.child(0), sparkType.keyType(), host);
-      writeAt(wire, values, i, type.child(1), sparkType.valueType(), host);
+      writeAt(wire, keys, i, type.child(0), sparkType.keyType());
+      writeAt(wire, values, i, type.child(1), sparkType.valueType());
     }
   }
 
-  static Object read(Wire wire, SqlType type, SparkHost host) {
+  static Object read(Wire wire, SqlType type) {
     if (!wire.getBoolean()) {
       return null;
     }
@@ -123,11 +117,11 @@ final class SparkValues {
     } else if (kind == Kind.DOUBLE) {
       return wire.getDouble();
     }
-    return kind == Kind.BOOLEAN ? (Object) wire.getBoolean() : readRare(wire, type, host);
+    return kind == Kind.BOOLEAN ? (Object) wire.getBoolean() : readRare(wire, type);
   }
 
   /** Apart from {@link #read}, so that the JIT finds that small enough to inline. */
-  private static Object readRare(Wire wire, SqlType type, SparkHost host) {
+  private static Object readRare(Wire wire, SqlType type) {
     switch (type.kind) {
       case TINYINT: return wire.getByte();
       case SMALLINT: return wire.getShort();
@@ -139,37 +133,38 @@ final class SparkValues {
             : Decimal.apply(wire.getDecimal(), type.size, type.scale);
       case CHAR: return SparkStrings.read(wire).rpad(type.size, UTF8String.fromString(" "));
       case BINARY: return wire.getBytes();
-      case TIMESTAMP: return host.micros(wire.getTimestamp());
-      case ARRAY: return readArray(wire, type.child(0), host);
+      case INSTANT:
+      case TIMESTAMP: return wire.getMicros(type.kind == Kind.INSTANT);
+      case ARRAY: return readArray(wire, type.child(0));
       case MAP:
         Object[] keys = new Object[wire.getInt()];
         Object[] values = new Object[keys.length];
         for (int i = 0; i < keys.length; i++) {
-          keys[i] = read(wire, type.child(0), host);
-          values[i] = read(wire, type.child(1), host);
+          keys[i] = read(wire, type.child(0));
+          values[i] = read(wire, type.child(1));
         }
         return new ArrayBasedMapData(new GenericArrayData(keys), new GenericArrayData(values));
-      default: return readStruct(wire, type, host);
+      default: return readStruct(wire, type);
     }
   }
 
-  private static ArrayData readArray(Wire wire, SqlType type, SparkHost host) {
+  private static ArrayData readArray(Wire wire, SqlType type) {
     Object[] elements = new Object[wire.getInt()];
     for (int i = 0; i < elements.length; i++) {
       // A table function's rows skip the two calls in between.
       if (type.kind == Kind.STRUCT) {
-        elements[i] = wire.getBoolean() ? readStruct(wire, type, host) : null;
+        elements[i] = wire.getBoolean() ? readStruct(wire, type) : null;
       } else {
-        elements[i] = read(wire, type, host);
+        elements[i] = read(wire, type);
       }
     }
     return new GenericArrayData(elements);
   }
 
-  private static InternalRow readStruct(Wire wire, SqlType type, SparkHost host) {
+  static InternalRow readStruct(Wire wire, SqlType type) {
     Object[] fields = new Object[type.children.size()];
     for (int i = 0; i < fields.length; i++) {
-      fields[i] = read(wire, type.child(i), host);
+      fields[i] = read(wire, type.child(i));
     }
     return new GenericInternalRow(fields);
   }

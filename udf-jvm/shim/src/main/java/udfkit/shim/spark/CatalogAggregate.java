@@ -3,13 +3,14 @@ package udfkit.shim.spark;
 import java.io.Serializable;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.functions.AggregateFunction;
+import org.apache.spark.sql.types.DataType;
 import udfkit.shim.runtime.AggregateStates;
 
 /**
  * An aggregate of the catalog. Spark moves a state by Java serialisation, and reads it back without
  * the session's JARs. So a state is a {@link Buffer}, or the plain bytes that it turns into.
  */
-public final class SparkAggregate extends SparkFunction implements AggregateFunction<Serializable, Object> {
+public final class CatalogAggregate extends CatalogFunction implements AggregateFunction<Serializable, Object> {
   private static final long serialVersionUID = 1;
 
   private static final class Buffer implements Serializable {
@@ -22,15 +23,17 @@ public final class SparkAggregate extends SparkFunction implements AggregateFunc
     }
   }
 
-  private transient AggregateStates groups;
+  private transient AggregateStates states;
 
-  SparkAggregate() {}
+  CatalogAggregate(String name, DataType[] types, Binding binding) {
+    super(name, types, binding);
+  }
 
-  private AggregateStates groups() {
-    if (groups == null) {
-      groups = new AggregateStates(call);
+  private AggregateStates states() {
+    if (states == null) {
+      states = new AggregateStates(binding.call());
     }
-    return groups;
+    return states;
   }
 
   private Buffer buffer(Serializable state) {
@@ -38,7 +41,7 @@ public final class SparkAggregate extends SparkFunction implements AggregateFunc
       return (Buffer) state;
     }
     Buffer buffer = new Buffer();
-    groups().merge(buffer.state, (byte[]) state);
+    states().merge(buffer.state, (byte[]) state);
     return buffer;
   }
 
@@ -50,19 +53,19 @@ public final class SparkAggregate extends SparkFunction implements AggregateFunc
   @Override
   public Serializable update(Serializable state, InternalRow row) {
     Buffer buffer = buffer(state);
-    writeRow(groups().update(buffer.state), row);
+    writeRow(states().update(buffer.state), row);
     return buffer;
   }
 
   @Override
   public Serializable merge(Serializable state, Serializable other) {
     Buffer buffer = buffer(state);
-    groups().merge(buffer.state, buffer(other).state.partial());
+    states().merge(buffer.state, buffer(other).state.partial());
     return buffer;
   }
 
   @Override
   public Object produceResult(Serializable state) {
-    return SparkValues.read(groups().finish(buffer(state).state), result, host);
+    return binding.read(states().finish(buffer(state).state));
   }
 }
