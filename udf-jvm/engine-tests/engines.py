@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -81,6 +83,15 @@ class Engine(ABC):
     def row(self, sql: str) -> list[Cell]:
         (row,) = self.rows(sql)
         return row
+
+    @contextmanager
+    def setting(self, key: str, value: str) -> Iterator[None]:
+        """Sets a key that is otherwise at its default."""
+        self.run(f"SET {key}={value}")
+        try:
+            yield
+        finally:
+            self.run(f"RESET {key}")
 
     def script(self, text: str) -> list[list[Cell]]:
         """Runs statements that each end a line with a semicolon; returns all their rows."""

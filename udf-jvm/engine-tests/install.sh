@@ -34,6 +34,13 @@ install_older_spark() {
     --target "$UDFKIT_CACHE/$1" "pyspark==$2"
 }
 
+# What PySpark needs to be a client of Spark Connect.
+install_connect_client() {
+  local needed=(pandas pyarrow grpcio grpcio-status googleapis-common-protos zstandard)
+  install_once connect "${needed[*]}" pip install --quiet --disable-pip-version-check --no-compile \
+    --target "$UDFKIT_CACHE/connect" "${needed[@]}"
+}
+
 install_from_conda_forge() {
   install_once "$1" "$2" micromamba create --quiet --yes --no-deps --channel conda-forge \
     --prefix "$UDFKIT_CACHE/$1" "$2"

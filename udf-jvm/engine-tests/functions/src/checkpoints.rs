@@ -50,3 +50,51 @@ impl Tally {
         format!("{:?} of {}", self.counts, self.total)
     }
 }
+
+/// `WeightedMean` after a rebuild that swapped its fields and added an optional one.
+#[derive(Default, UdfType)]
+struct ReorderedMean {
+    weight: f64,
+    last: Option<f64>,
+    sum: f64,
+}
+
+#[udaf]
+impl ReorderedMean {
+    fn iterate(&mut self, value: f64, weight: f64) {
+        self.merge(Self { weight, last: Some(value), sum: value * weight });
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.weight += other.weight;
+        self.last = other.last.or(self.last);
+        self.sum += other.sum;
+    }
+
+    fn terminate(&self) -> f64 {
+        self.sum / self.weight
+    }
+}
+
+/// `WeightedMean` after a rebuild that gave a field another meaning.
+#[derive(Default, UdfType)]
+struct UnweightedMean {
+    sum: f64,
+    count: f64,
+}
+
+#[udaf]
+impl UnweightedMean {
+    fn iterate(&mut self, value: f64, _weight: f64) {
+        self.merge(Self { sum: value, count: 1.0 });
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.sum += other.sum;
+        self.count += other.count;
+    }
+
+    fn terminate(&self) -> f64 {
+        self.sum / self.count
+    }
+}
