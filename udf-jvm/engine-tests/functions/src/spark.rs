@@ -1,5 +1,8 @@
 //! Functions for the tests of Spark's native expressions.
 
+use std::time::Duration;
+
+use udfkit::chrono::{DateTime, Utc};
 use udfkit::prelude::*;
 
 #[udf]
@@ -37,4 +40,9 @@ impl QueryStart {
 #[udtf(columns = ["i"])]
 fn forever(first: i64) -> impl Iterator<Item = i64> {
     first..
+}
+
+#[udf]
+fn hour_later(instant: DateTime<Utc>) -> DateTime<Utc> {
+    instant + Duration::from_secs(3600)
 }

@@ -57,11 +57,7 @@ final class Adoption extends Rule<LogicalPlan> {
     if (!(bound instanceof CatalogFunction) || !call.childrenResolved()) {
       return call;
     }
-    FunctionInfo function = Functions.named(((CatalogFunction) bound).name());
-    Expression adopted = Calls.make(function.name, function, call.children());
-    if (adopted instanceof RustGenerator) {
-      adopted = new RustRowArray(((RustGenerator) adopted).analysed, adopted.children());
-    }
+    Expression adopted = Calls.makeForCatalog(Functions.named(((CatalogFunction) bound).name()), call.children());
     // The rest of the plan already relies on the type of a resolved call.
     return !call.resolved() || call.dataType().equals(adopted.dataType()) ? adopted : call;
   }
@@ -77,6 +73,7 @@ final class Adoption extends Rule<LogicalPlan> {
     Expression adopted = Calls.make((String) call.productElement(0), function, call.children());
     if (!call.dataType().equals(adopted.dataType())) {
       throw Refusal.raise(
+          function.name,
           function.name + ": Spark planned this session's first call as a Hive class, which would alter its type."
               + " Run the query again");
     }

@@ -2,10 +2,15 @@ package udfkit.shim.spark;
 
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.expressions.Generator;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
+import org.apache.spark.sql.internal.connector.V1Function;
+import scala.Function0;
+import scala.Function1;
 import scala.Option;
 import scala.collection.immutable.Seq;
 import udfkit.shim.runtime.FunctionInfo;
@@ -21,7 +26,7 @@ final class Calls {
       Binding binding = Arguments.bind(name, function.name, arguments);
       return make(function, binding, Arguments.children(binding, arguments));
     } catch (IllegalStateException refusal) {
-      throw Refusal.raise(refusal.getMessage());
+      throw Refusal.raise(name, refusal.getMessage());
     }
   }
 
@@ -38,6 +43,24 @@ final class Calls {
       }
     }
     return new RustScalar(binding, children);
+  }
+
+  /** A catalog has no table functions, so there such a call is the array of its rows. */
+  static Expression makeForCatalog(FunctionInfo function, Seq<Expression> given) {
+    Expression call = make(function.name, function, given);
+    return call instanceof RustGenerator ? new RustRowArray(((RustGenerator) call).analysed, call.children()) : call;
+  }
+
+  /** From Spark 4.2 on, a catalog may hand out a builder of expressions. Before that, this is null. */
+  static UnboundFunction catalogBuilder(FunctionInfo function) {
+    Function0<Function1<Seq<Expression>, Expression>> builder = () -> given -> makeForCatalog(function, given);
+    try {
+      return V1Function.class
+          .getConstructor(ExpressionInfo.class, Function0.class)
+          .newInstance(new ExpressionInfo(function.className, function.name), builder);
+    } catch (ReflectiveOperationException olderSpark) {
+      return null;
+    }
   }
 
   /** The relation for `FROM f(…)`. */

@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import scala.Option;
+import scala.Product;
 import scala.collection.immutable.Seq;
 import udfkit.shim.runtime.FunctionInfo;
 import udfkit.shim.runtime.Library;
@@ -77,8 +78,8 @@ final class Installer {
   }
 
   /**
-   * A catalog is loaded in the middle of its first query's analysis. Under Scala 2.13 that analysis
-   * shares the tail of the analyser's list of rules, so a rule that is linked to the list joins in.
+   * A catalog is loaded in the middle of its first query's analysis, which has its list of rules
+   * already. In Spark 4.0 that list ends in the analyser's own, so a rule linked to its end joins in.
    */
   private static void addRule(Analyzer analyzer) throws ReflectiveOperationException {
     Seq<Rule<LogicalPlan>> rules = analyzer.extendedResolutionRules();
@@ -86,17 +87,25 @@ final class Installer {
     if (all.stream().anyMatch(Adoption.class::isInstance)) {
       return;
     }
+    Seq<?> earlierBatches = analyzer.batches();
+    Adoption adoption = new Adoption(true);
     if (rules instanceof scala.collection.immutable.List && !Twin.IS_SCALA_2_12) {
       PrivateField next = new PrivateField(rules, "next");
       for (int i = 1; i < all.size(); i++) {
         next = new PrivateField(next.get(), "next");
       }
-      next.set(Scala.seqOf(new Adoption(true)));
+      next.set(Scala.seqOf(adoption));
     } else {
-      all.add(new Adoption(true));
+      all.add(adoption);
       new PrivateField(analyzer, "extendedResolutionRules").set(Scala.seq(all));
+    }
+    if (Scala.list(earlierBatches).stream().noneMatch(batch -> rulesOf((Product) batch).contains(adoption))) {
       QueryPlanningTracker.get().foreach(MISSED::add);
     }
+  }
+
+  private static List<?> rulesOf(Product batch) {
+    return Scala.list((Seq<?>) batch.productElement(batch.productArity() - 1));
   }
 
   private static void installHooks(SparkSession session, boolean offersNames) throws ReflectiveOperationException {

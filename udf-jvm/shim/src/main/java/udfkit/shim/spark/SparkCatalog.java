@@ -47,8 +47,8 @@ public final class SparkCatalog implements FunctionCatalog {
     if (function == null || identifier.namespace().length > 0) {
       throw new NoSuchFunctionException(identifier);
     }
-    Sessions.installInActive();
-    return new Unbound(function.name);
+    UnboundFunction builder = Sessions.installInActive() ? Calls.catalogBuilder(function) : null;
+    return builder != null ? builder : new Unbound(function.name);
   }
 
   private static final class Unbound implements UnboundFunction {
