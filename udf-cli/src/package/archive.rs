@@ -7,49 +7,55 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use udfkit_core::{Error, Result};
-use udfkit_plugin::{Manifest, jar};
+use udfkit_plugin::jar;
 use walkdir::WalkDir;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{functions, shim};
+use super::shim::{self, Engines};
 
-pub fn write(
-    path: &Path,
-    manifest: &Manifest,
-    libraries: &BTreeMap<String, Vec<u8>>,
-    resources: &Path,
-) -> Result<()> {
-    // A JVM may have the old JAR open, and a failure must not leave half a new one.
-    let unfinished = path.with_extension("jar.part");
-    let mut archive = Archive(ZipWriter::new(BufWriter::new(File::create(&unfinished)?)));
-    let package = jar::package(&manifest.name);
-    archive.add(
-        jar::MANIFEST,
-        format!("Manifest-Version: 1.0\r\n{}: {}\r\n\r\n", jar::LAYOUT_KEY, jar::LAYOUT).as_bytes(),
-    )?;
-    let resources = files_in(resources)?;
-    let build = build_id(libraries, &resources)?;
-    archive.add(&format!("{package}/build"), build.as_bytes())?;
-    for (name, bytes) in shim::entries(&package, &build)? {
-        archive.add(&name, &bytes)?;
+/// What a crate's JAR holds for any engine.
+pub struct Contents<'a> {
+    /// As Rust spells it.
+    pub crate_name: &'a str,
+    /// By platform.
+    pub libraries: &'a BTreeMap<String, Vec<u8>>,
+    pub resources: &'a Path,
+}
+
+impl Contents<'_> {
+    /// Writes a JAR with the shim for `engines`, and the functions' `classes` by their files' names.
+    pub fn write(
+        &self,
+        path: &Path,
+        engines: Engines,
+        classes: &[(String, Vec<u8>)],
+    ) -> Result<()> {
+        // A JVM may have the old JAR open, and a failure must not leave half a new one.
+        let unfinished = path.with_extension("jar.part");
+        let mut archive = Archive(ZipWriter::new(BufWriter::new(File::create(&unfinished)?)));
+        let package = jar::package(self.crate_name);
+        let manifest =
+            format!("Manifest-Version: 1.0\r\n{}: {}\r\n\r\n", jar::LAYOUT_KEY, jar::LAYOUT);
+        archive.add(jar::MANIFEST, manifest.as_bytes())?;
+        let resources = files_in(self.resources)?;
+        let build = build_id(self.libraries, &resources)?;
+        archive.add(&format!("{package}/build"), build.as_bytes())?;
+        for (name, bytes) in shim::entries(&package, &build, engines)?.iter().chain(classes) {
+            archive.add(name, bytes)?;
+        }
+        for (platform, library) in self.libraries {
+            archive.add(&format!("{package}/native/{platform}"), library)?;
+        }
+        archive.add_list(&format!("{package}/native.list"), self.libraries.keys())?;
+        for (name, file) in &resources {
+            let name = format!("{package}/resources/{name}");
+            archive.add_file(&name, file).map_err(|error| error.context(file.display()))?;
+        }
+        archive.add_list(&format!("{package}/resources.list"), resources.keys())?;
+        archive.0.finish()?.flush()?;
+        Ok(fs::rename(unfinished, path)?)
     }
-    for function in &manifest.functions {
-        let (name, class) = functions::class(function, &package)?;
-        archive.add(&format!("{name}.class"), &class)?;
-    }
-    for (platform, library) in libraries {
-        archive.add(&format!("{package}/native/{platform}"), library)?;
-    }
-    archive.add_list(&format!("{package}/native.list"), libraries.keys())?;
-    for (name, file) in &resources {
-        archive
-            .add_file(&format!("{package}/resources/{name}"), file)
-            .map_err(|error| error.context(file.display()))?;
-    }
-    archive.add_list(&format!("{package}/resources.list"), resources.keys())?;
-    archive.0.finish()?.flush()?;
-    Ok(fs::rename(unfinished, path)?)
 }
 
 /// A hash of all that the JAR is made from, by which the shim tells two versions apart.

@@ -1,6 +1,6 @@
 //! Just enough of Java's class file format to need no JDK: straight-line methods and annotations.
 
-use udfkit_core::{Error, Result};
+use udfkit_core::{Error, FunctionInfo, Result};
 
 /// Java 8, the oldest that runs a supported Hive.
 const VERSION: u16 = 52;
@@ -14,9 +14,14 @@ const STRING: u8 = 8;
 const METHOD: u8 = 10;
 const NAME_AND_TYPE: u8 = 12;
 
+pub const ACONST_NULL: u8 = 0x01;
+pub const ALOAD: u8 = 0x19;
 pub const ALOAD_0: u8 = 0x2a;
+pub const ARETURN: u8 = 0xb0;
 pub const RETURN: u8 = 0xb1;
 pub const INVOKE_SPECIAL: u8 = 0xb7;
+pub const INVOKE_STATIC: u8 = 0xb8;
+const CHECK_CAST: u8 = 0xc0;
 const LDC_W: u8 = 0x13;
 
 /// The value of an annotation's element.
@@ -56,12 +61,31 @@ impl ClassFile {
         tagged(opcode, &[self.constant(tagged(METHOD, &method))])
     }
 
+    /// The instruction that casts the top of the stack to a class.
+    pub fn check_cast(&mut self, class: &str) -> Vec<u8> {
+        tagged(CHECK_CAST, &[self.class(class)])
+    }
+
     /// Adds a public method without branches, whose stack and locals each fit `slots`.
     pub fn method(&mut self, name: &str, descriptor: &str, slots: u16, code: &[u8]) {
-        let (handlers, attributes) = (0, 0);
-        let body = [words(&[slots, slots]), sized(code), words(&[handlers, attributes])].concat();
-        let head = [PUBLIC, self.utf8(name), self.utf8(descriptor), 1, self.utf8("Code")];
-        self.methods.push([words(&head), sized(&body)].concat());
+        self.generic_method(name, [descriptor; 2], slots, code);
+    }
+
+    /// As [`method`](Self::method), with a descriptor and then the same with its type arguments.
+    pub fn generic_method(
+        &mut self,
+        name: &str,
+        [descriptor, generic]: [&str; 2],
+        slots: u16,
+        code: &[u8],
+    ) {
+        let (handlers, code_attributes) = (0, 0);
+        let body =
+            [words(&[slots, slots]), sized(code), words(&[handlers, code_attributes])].concat();
+        let attributes = [("Code", body), ("Signature", words(&[self.utf8(generic)]))]
+            .map(|(name, bytes)| [words(&[self.utf8(name)]), sized(&bytes)].concat());
+        let head = [PUBLIC, self.utf8(name), self.utf8(descriptor)];
+        self.methods.push([words(&head), counted(&attributes)].concat());
     }
 
     pub fn annotate(&mut self, annotation: &str, elements: &[(&str, Element)]) {
@@ -108,6 +132,27 @@ impl ClassFile {
         });
         index as u16 + 1
     }
+}
+
+/// The name of a function's class, with dots.
+pub fn class_name(function: &FunctionInfo) -> &str {
+    function.class.as_deref().expect("an exported function has a class")
+}
+
+/// The name of a function's class, with slashes.
+pub fn internal_name(function: &FunctionInfo) -> Result<String> {
+    let class = class_name(function);
+    let is_identifier = |part: &str| {
+        part.starts_with(|first: char| !first.is_numeric())
+            && part.chars().all(|c| c.is_alphanumeric() || "_$".contains(c))
+    };
+    if !class.split('.').all(is_identifier) {
+        return Err(Error::new(format_args!(
+            "the class of {}, `{class}`, is not a Java class name",
+            function.origin
+        )));
+    }
+    Ok(class.replace('.', "/"))
 }
 
 /// Copies a compiled class, with `rename` applied to each of its names and strings that is ASCII.

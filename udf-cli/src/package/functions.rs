@@ -1,16 +1,43 @@
-//! Each function's Java class, and the statements that register them. A class is never told its SQL
-//! name, so each function needs its own, which passes the name to the shim.
+//! Each function's class for Hive and Spark, and the statements that register them. A class is never
+//! told its SQL name, so each function needs its own, which passes the name to the shim.
+
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use udfkit_core::{Error, FunctionInfo, Kind, Result};
-use udfkit_plugin::Manifest;
+use udfkit_plugin::{Manifest, jar};
 
-use super::class_file::{ALOAD_0, ClassFile, Element, INVOKE_SPECIAL, RETURN};
+use super::archive::Contents;
+use super::class_file::{
+    ALOAD_0, ClassFile, Element, INVOKE_SPECIAL, RETURN, class_name, internal_name,
+};
+use super::shim::Engines;
 
 const DESCRIPTION: &str = "org/apache/hadoop/hive/ql/exec/Description";
 const UDF_TYPE: &str = "org/apache/hadoop/hive/ql/udf/UDFType";
 
-/// Returns the class's internal name, and its file.
-pub fn class(function: &FunctionInfo, package: &str) -> Result<(String, Vec<u8>)> {
+/// Writes the JAR and the script into `folder`, and returns the JAR's path.
+pub fn write(
+    folder: &Path,
+    name: &str,
+    manifest: &Manifest,
+    contents: &Contents,
+) -> Result<PathBuf> {
+    let package = jar::package(&manifest.name);
+    let classes = manifest.functions.iter().map(|function| class(function, &package));
+    let classes = classes.collect::<Result<Vec<_>>>()?;
+    let [jar, sql] = ["jar", "sql"].map(|extension| folder.join(format!("{name}.{extension}")));
+    contents
+        .write(&jar, Engines::HiveAndSpark, &classes)
+        .and_then(|()| Ok(fs::write(&sql, script(manifest))?))
+        .map_err(|error: Error| error.context(format_args!("cannot write {}", jar.display())))?;
+    eprintln!("Functions: {}, registered by {}", manifest.functions.len(), sql.display());
+    eprintln!("Spark catalog: {}.Catalog", package.replace('/', "."));
+    Ok(jar)
+}
+
+/// Returns the name of the class's file, and its contents.
+fn class(function: &FunctionInfo, package: &str) -> Result<(String, Vec<u8>)> {
     let name = internal_name(function)?;
     let base = match function.kind {
         Kind::Scalar => format!("{package}/hive/HiveScalar"),
@@ -36,7 +63,7 @@ pub fn class(function: &FunctionInfo, package: &str) -> Result<(String, Vec<u8>)
         ],
     );
     class.annotate(UDF_TYPE, &[("deterministic", Element::Flag(!function.volatile))]);
-    Ok((name, class.finish()))
+    Ok((format!("{name}.class"), class.finish()))
 }
 
 /// What follows a doc comment's summary, as plain text. A code block is indented instead of fenced,
@@ -58,26 +85,7 @@ fn details(doc: &str) -> String {
     text.trim_matches('\n').to_owned()
 }
 
-fn class_name(function: &FunctionInfo) -> &str {
-    function.class.as_deref().expect("an exported function has a class")
-}
-
-fn internal_name(function: &FunctionInfo) -> Result<String> {
-    let class = class_name(function);
-    let is_identifier = |part: &str| {
-        part.starts_with(|first: char| !first.is_numeric())
-            && part.chars().all(|c| c.is_alphanumeric() || "_$".contains(c))
-    };
-    if !class.split('.').all(is_identifier) {
-        return Err(Error::new(format_args!(
-            "the class of {}, `{class}`, is not a Java class name",
-            function.origin
-        )));
-    }
-    Ok(class.replace('.', "/"))
-}
-
-pub fn script(manifest: &Manifest) -> String {
+fn script(manifest: &Manifest) -> String {
     let mut script = format!(
         "-- Registers the functions of {} {} in a session: pass --hivevar jar=PATH.\nADD JAR ${{hivevar:jar}};\n",
         manifest.name, manifest.version

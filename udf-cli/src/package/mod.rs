@@ -1,10 +1,11 @@
-//! `udfkit package`: a crate's functions as one JAR for Hive and Spark.
+//! `udfkit package`: a crate's functions as one JAR for Hive and Spark, or as a folder for HetuEngine.
 
 mod archive;
 mod build;
 mod class_file;
 mod functions;
 mod glibc;
+mod hetu;
 mod shim;
 
 use std::collections::BTreeMap;
@@ -13,13 +14,18 @@ use std::fs;
 use udfkit_core::{Error, Result};
 use udfkit_plugin::{Library, jar};
 
+use self::archive::Contents;
 use self::build::{Crate, Target};
+use self::shim::Engines;
 
 /// Builds the crate in this folder into a JAR for Hive and Spark, and a script that registers its functions.
 ///
 /// Both go to target/udfkit, and the JAR's path is printed. The crate's `resources` folder is bundled.
 #[derive(clap::Args)]
 pub struct Package {
+    /// The engines to package for.
+    #[arg(long = "for", value_name = "ENGINE", default_value = "hive")]
+    engines: Engines,
     /// Builds for this target with cargo-zigbuild, such as x86_64-unknown-linux-gnu.2.17 for an old glibc. Repeatable.
     #[arg(long = "target", value_name = "TRIPLE[.GLIBC]", value_parser = Target::parse)]
     targets: Vec<Target>,
@@ -47,20 +53,18 @@ impl Package {
 
         let folder = source.target_folder().join("udfkit");
         fs::create_dir_all(&folder).map_err(|error| Error::new(error).context(folder.display()))?;
-        let [jar, script] =
-            ["jar", "sql"].map(|extension| folder.join(format!("{}.{extension}", source.name())));
-        archive::write(&jar, manifest, &libraries, &source.folder().join("resources"))
-            .and_then(|()| Ok(fs::write(&script, functions::script(manifest))?))
-            .map_err(|error| error.context(format_args!("cannot write {}", jar.display())))?;
-
+        let resources = &source.folder().join("resources");
+        let contents = Contents { crate_name: &manifest.name, libraries: &libraries, resources };
+        let written = match self.engines {
+            Engines::HiveAndSpark => functions::write(&folder, source.name(), manifest, &contents)?,
+            Engines::Hetu => hetu::write(&folder, source.name(), &library, &contents)?,
+        };
         for (platform, library) in &libraries {
             let glibc = glibc::needed_glibc(library)
                 .map(|version| format!(", which needs glibc {version} or newer"));
             eprintln!("Library for {platform}{}", glibc.unwrap_or_default());
         }
-        eprintln!("Functions: {}, registered by {}", manifest.functions.len(), script.display());
-        eprintln!("Spark catalog: {}.Catalog", jar::package(&manifest.name).replace('/', "."));
-        println!("{}", jar.display());
+        println!("{}", written.display());
         Ok(())
     }
 

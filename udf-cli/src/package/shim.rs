@@ -20,15 +20,35 @@ const SCALA_2_12: [(&str, &str); 3] = [
     ("scala/collection/IterableOnce", "scala/collection/TraversableOnce"),
 ];
 
+/// The engines that a JAR is for.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Engines {
+    /// One JAR for Hive and Spark, and a script that registers its functions.
+    #[value(name = "hive", alias = "spark")]
+    HiveAndSpark,
+    /// A folder for HetuEngine or openLooKeng.
+    Hetu,
+}
+
+impl Engines {
+    fn need(self, entry: &str) -> bool {
+        let is_in = |package: &str| entry.starts_with(&format!("{SHIM_PACKAGE}/{package}/"));
+        is_in("runtime") || is_in("hetu") == (self == Self::Hetu)
+    }
+}
+
 /// The shim's classes and service files, as names and contents for the JAR. The package `spark`
 /// comes twice: as compiled, for Scala 2.13, and as `spark212`.
-pub fn entries(package: &str, build: &str) -> Result<Vec<(String, Vec<u8>)>> {
+pub fn entries(package: &str, build: &str, engines: Engines) -> Result<Vec<(String, Vec<u8>)>> {
     let mut shim = ZipArchive::new(Cursor::new(SHIM))?;
     let mut entries = Vec::new();
     let relocate = |text: &str| rename_package(text, SHIM_PACKAGE, package);
     for index in 0..shim.len() {
         let mut entry = shim.by_index(index)?;
         let name = entry.name()?.to_string();
+        if !engines.need(&name) {
+            continue;
+        }
         let mut bytes = Vec::new();
         entry.read_to_end(&mut bytes)?;
         if name.ends_with(".class") {
@@ -90,10 +110,12 @@ mod tests {
             ("spark", &["own/hive/", "own/hetu/", "org/apache/hadoop/hive/"]),
             ("hetu", &["own/hive/", "own/spark/", "org/apache/", "scala/"]),
         ];
-        let entries = entries("own", "").unwrap();
-        assert!(entries.iter().any(|(name, _)| name == "own/runtime/Kernel.class"));
+        let entries = [Engines::HiveAndSpark, Engines::Hetu]
+            .map(|engines| entries("own", "", engines).unwrap())
+            .concat();
         for (package, others) in forbidden {
             let prefix = format!("own/{package}/");
+            assert!(entries.iter().any(|(name, _)| name.starts_with(&prefix)));
             for (name, class) in entries.iter().filter(|(name, _)| name.starts_with(&prefix)) {
                 let text = String::from_utf8_lossy(class);
                 for other in others {

@@ -53,11 +53,16 @@ public abstract class Host implements Serializable {
 
   public abstract Timestamp timestamp(LocalDateTime wallClock);
 
-  final void writeSettings(Wire wire) {
-    Map<String, String> settings = settings();
+  /** Adds the settings from which functions take the session's zone and the query's start. */
+  protected void addClock(Map<String, String> settings) {
     ZoneId zone = zone().normalized();
     settings.put(ZONE, zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
     settings.put(QUERY_START, Long.toString(queryStart()));
+  }
+
+  final void writeSettings(Wire wire) {
+    Map<String, String> settings = settings();
+    addClock(settings);
     wire.putInt(settings.size());
     settings.forEach((key, value) -> wire.putString(key).putString(value));
   }

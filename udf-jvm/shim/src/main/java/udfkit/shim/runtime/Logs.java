@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
  * Where the records of Rust's `log` crate go: to SLF4J, or to Java's own logging in a host that hides
  * SLF4J from functions, as HetuEngine does. That crate numbers levels from 1 for errors to 5 for traces.
  */
-final class Logs {
+public final class Logs {
   private static final boolean HAS_SLF4J = Host.hasClass("org.slf4j.LoggerFactory");
   private static final Level[] JAVA_LEVELS = {Level.OFF, Level.SEVERE, Level.WARNING, Level.INFO, Level.FINE, Level.FINEST};
 
@@ -35,8 +35,15 @@ final class Logs {
 
   /** Rust calls this for each record. */
   private static void write(int level, byte[] target, byte[] text) {
-    String name = new String(target, UTF_8).replace("::", ".");
-    String message = new String(text, UTF_8);
+    log(level, new String(target, UTF_8).replace("::", "."), new String(text, UTF_8));
+  }
+
+  /** Logs an error under the crate's name. */
+  public static void error(String message) {
+    log(1, Library.CRATE, message);
+  }
+
+  private static void log(int level, String name, String message) {
     if (!HAS_SLF4J) {
       java.util.logging.Logger.getLogger(name).logp(JAVA_LEVELS[level], name, null, message);
       return;
