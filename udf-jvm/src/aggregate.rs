@@ -1,82 +1,75 @@
 //! An aggregate's states, in the slots that `AggregateStates.java` hands out.
 
-use udfkit_core::{AggregateKernel, Argument, Batch, Bound, Column, Error, Groups, Result, Zone};
+use udfkit_core::{Batch, Column, Groups, Result, SqlType, Zone};
+use udfkit_host::{ArrowAggregate, CallSite};
 
-use crate::inputs::Inputs;
-use crate::wire::{Reader, Writer};
-
-/// The first byte of a partial state, which the state's value follows.
-const STATE_VERSION: u8 = 1;
+use crate::wire::Reader;
 
 pub struct Aggregate {
-    kernel: Box<dyn AggregateKernel>,
-    inputs: Inputs,
-    row_slots: Vec<usize>,
-    state: Column,
-    result: Column,
+    function: ArrowAggregate,
     zone: Option<Zone>,
+    /// A column for each argument. Those of constants stay empty.
+    arguments: Vec<Column>,
+    /// The places of the arguments that rows hold.
+    sent: Vec<usize>,
+    row_slots: Vec<usize>,
+    stored: Column,
+    result: Column,
 }
 
 impl Aggregate {
-    pub fn new(bound: &Bound, arguments: &[Argument], zone: Option<Zone>) -> Result<Self> {
+    pub fn new(site: &CallSite, zone: Option<Zone>) -> Result<Self> {
+        let arguments = site.arguments();
         Ok(Self {
-            kernel: bound.aggregate()?,
-            inputs: Inputs::new(arguments, &[]),
-            row_slots: Vec::new(),
-            state: Column::new(
-                bound.plan.state_type.as_ref().ok_or("an aggregate has no state type")?,
-            ),
-            result: Column::new(&bound.plan.result_type),
+            function: site.aggregate()?,
             zone,
+            arguments: arguments.iter().map(|argument| Column::new(&argument.ty)).collect(),
+            sent: (0..arguments.len()).filter(|&at| arguments[at].constant.is_none()).collect(),
+            row_slots: Vec::new(),
+            stored: Column::new(&SqlType::Binary),
+            result: Column::new(&site.plan().result_type),
         })
     }
 
-    /// Each row is a slot and the arguments.
+    /// Each row is a slot's number and the arguments.
     pub fn update(&mut self, rows: &[u8]) -> Result<()> {
-        let rows = Reader::new(rows, &self.zone);
-        let slots = &mut self.row_slots;
+        let (mut rows, slots) = (Reader::new(rows, &self.zone), &mut self.row_slots);
         slots.clear();
-        let columns = self.inputs.rows(rows, |row| row.count().map(|slot| slots.push(slot)))?;
-        self.kernel.resize(slots.iter().max().map_or(0, |last| last + 1))?;
-        self.kernel.update(&Batch::new(slots.len(), columns), Groups::Each(slots), None)
+        self.arguments.iter_mut().for_each(Column::clear);
+        while !rows.rest.is_empty() {
+            slots.push(rows.count()?);
+            for &index in &self.sent {
+                rows.value(&mut self.arguments[index])?;
+            }
+        }
+        let kernel = self.function.kernel(slots.iter().max().map_or(0, |last| last + 1))?;
+        kernel.update(&Batch::new(slots.len(), &self.arguments), Groups::Each(slots), None)
     }
 
     pub fn merge(&mut self, slot: usize, stored: &[u8]) -> Result<()> {
-        self.kernel.resize(slot + 1)?;
-        let mut partial = Reader::new(stored, &None);
-        let version = partial.byte()?;
-        if version != STATE_VERSION {
-            return Err(Error::new(format_args!(
-                "a partial state has version {version}, and this library reads {STATE_VERSION}"
-            )));
-        }
-        self.state.clear();
-        partial.value(&mut self.state)?;
-        self.kernel.merge(&self.state, Groups::One(slot))
+        self.stored.clear();
+        self.stored.push(stored)?;
+        self.function.kernel(slot + 1)?.restore(&self.stored, Groups::One(slot))
     }
 
     /// A slot's state as bytes. The slot gets a fresh one.
-    pub fn store(&mut self, slot: usize) -> Result<Vec<u8>> {
-        self.kernel.resize(slot + 1)?;
-        self.kernel.state(slot..slot + 1, &mut self.state)?;
-        let mut stored = Writer::new(vec![STATE_VERSION], None);
-        stored.value(&self.state, 0);
-        self.kernel.reset(slot).map(|()| stored.out)
+    pub fn store(&mut self, slot: usize) -> Result<&[u8]> {
+        self.function.kernel(slot + 1)?.store(slot..slot + 1, &mut self.stored)?;
+        self.reset(slot)?;
+        Ok(self.stored.read(0).unwrap_or_default())
     }
 
     /// Returns a column of the one result.
     pub fn finish(&mut self, slot: usize) -> Result<&Column> {
-        self.kernel.resize(slot + 1)?;
-        self.kernel.finish(slot..slot + 1, &mut self.result)?;
+        self.function.kernel(slot + 1)?.finish(slot..slot + 1, &mut self.result)?;
         Ok(&self.result)
     }
 
     pub fn reset(&mut self, slot: usize) -> Result<()> {
-        self.kernel.resize(slot + 1)?;
-        self.kernel.reset(slot)
+        self.function.reset(slot)
     }
 
     pub fn size(&mut self) -> usize {
-        self.kernel.size()
+        self.function.size()
     }
 }

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use udfkit_core::{Argument, Bound, Column, Context, Registry, Result, Zone};
+use udfkit_core::{Argument, Column, Context, Origin, Plan, Registry, Result, SqlType, Zone};
+use udfkit_host::CallSite;
 
 use crate::wire::{JavaType, Reader};
 
 pub struct CallSpec {
     name: String,
     distinct: bool,
-    pub arguments: Vec<Argument>,
+    arguments: Vec<Argument>,
     /// For each leaf of the arguments' types, whether Java holds it as an instant.
-    pub instants: Vec<bool>,
+    instants: Vec<bool>,
     context: Context,
     /// The session's zone, if the host has instants. Timestamps cross with their offset in it.
     pub zone: Option<Zone>,
@@ -38,9 +39,27 @@ impl CallSpec {
         Ok(Self { name, distinct, arguments, instants, context, zone })
     }
 
-    pub fn bind(&self, registry: &Registry) -> Result<Bound> {
-        let bound = registry.get(&self.name)?.bind(&self.arguments, &self.context)?;
-        if self.distinct { bound.distinct(&self.arguments) } else { Ok(bound) }
+    pub fn bind(&self, registry: &Registry) -> Result<CallSite> {
+        let site = CallSite::bind(&**registry.get(&self.name)?, &self.arguments, &self.context)?;
+        if self.distinct { site.distinct() } else { Ok(site) }
+    }
+
+    /// A timestamp in the result is wall-clock time if all that it may come from are, and else an
+    /// instant. One that the function makes counts as coming from all the arguments.
+    pub fn result_type(&self, plan: &Plan) -> JavaType {
+        let leaves: Vec<_> =
+            self.arguments.iter().flat_map(|argument| argument.ty.leaves()).collect();
+        let has_instant = |sources: &[usize]| {
+            let timestamps = sources.iter().filter(|&&leaf| *leaves[leaf] == SqlType::Timestamp);
+            timestamps.map(|&leaf| self.instants[leaf]).max()
+        };
+        let computed = has_instant(&Vec::from_iter(0..leaves.len())).unwrap_or(self.zone.is_some());
+        let instants = plan.origins.iter().map(|origin| match origin {
+            Origin::Computed => computed,
+            Origin::Instant => self.zone.is_some(),
+            Origin::Passed(sources) => has_instant(sources).unwrap_or(computed),
+        });
+        JavaType { sql: plan.result_type.clone(), instants: instants.collect() }
     }
 }
 

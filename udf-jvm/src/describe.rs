@@ -4,7 +4,7 @@ use serde_json::to_value;
 use udfkit_core::{Registry, Result};
 
 use crate::call::CallSpec;
-use crate::wire::{JavaType, Writer};
+use crate::wire::Writer;
 
 /// Each function's `FunctionInfo`, with its summary and its signatures as they print.
 pub fn functions(registry: &Registry) -> Result<Vec<u8>> {
@@ -24,10 +24,9 @@ pub fn functions(registry: &Registry) -> Result<Vec<u8>> {
 
 /// The call's `Plan`, and then its result type as Java is to hold it.
 pub fn plan(call: &CallSpec, registry: &Registry) -> Result<Vec<u8>> {
-    let plan = call.bind(registry)?.plan;
+    let site = call.bind(registry)?;
     let mut reply = Writer::default();
-    reply.tree(&to_value(&plan)?);
-    let instants = vec![call.zone.is_some() && call.instants.contains(&true); 1000];
-    reply.java_type(&JavaType { sql: plan.result_type, instants });
+    reply.tree(&to_value(site.plan())?);
+    reply.java_type(&call.result_type(site.plan()));
     Ok(reply.out)
 }

@@ -3,7 +3,7 @@
 //! A method that takes the `wire` finds a row of arguments there, and returns the length of its
 //! reply. The reply replaces the row if it fits, and else waits for [`Kernel::copy_reply`].
 
-use udfkit_core::{Column, Error, Kernels, Registry, Result, Zone};
+use udfkit_core::{Column, Error, ErrorKind, Kernels, Registry, Result, Zone};
 
 use crate::aggregate::Aggregate;
 use crate::call::CallSpec;
@@ -29,19 +29,17 @@ pub struct Kernel {
 enum Runner {
     Scalar(Box<Scalar>),
     Aggregate(Box<Aggregate>),
-    Table(Table),
+    Table(Box<Table>),
 }
 
 impl Kernel {
     /// With `lazily`, rows leave out their lazy arguments, which are fetched when they are needed.
     pub fn open(call: &CallSpec, lazily: bool, registry: &Registry) -> Result<Self> {
-        let (bound, arguments, zone) = (call.bind(registry)?, &call.arguments, call.zone);
-        let runner = match bound.kernels {
-            Kernels::Scalar(_) => Runner::Scalar(Box::new(Scalar::new(&bound, arguments, lazily)?)),
-            Kernels::Aggregate(_) => {
-                Runner::Aggregate(Box::new(Aggregate::new(&bound, arguments, zone)?))
-            }
-            Kernels::Table(_) => Runner::Table(Table::new(&bound, arguments)?),
+        let (site, zone) = (call.bind(registry)?, call.zone);
+        let runner = match site.bound().kernels {
+            Kernels::Scalar(_) => Runner::Scalar(Box::new(Scalar::new(&site, lazily)?)),
+            Kernels::Aggregate(_) => Runner::Aggregate(Box::new(Aggregate::new(&site, zone)?)),
+            Kernels::Table(_) => Runner::Table(Box::new(Table::new(site))),
         };
         Ok(Self { runner, zone, reply: Writer::new(Vec::new(), zone) })
     }
@@ -67,6 +65,21 @@ impl Kernel {
     /// As [`process`](Self::process), for the rows that follow the last input.
     pub fn end_input(&mut self, wire: &mut [u8], java: &impl Callbacks) -> Result<usize> {
         self.reply_from_table(wire, |table, _, reply| table.end_input(reply, java))
+    }
+
+    /// Starts a table function on a row, whose rows [`next_rows`](Self::next_rows) then gives.
+    pub fn start_row(&mut self, wire: &mut [u8]) -> Result<()> {
+        self.reply_from_table(wire, |table, row, _| table.start(Some(row))).map(drop)
+    }
+
+    /// As [`start_row`](Self::start_row), for the rows that follow the last input.
+    pub fn start_close(&mut self) -> Result<()> {
+        self.reply_from_table(&mut [], |table, _, _| table.start(None)).map(drop)
+    }
+
+    /// Replies with a bounded number of rows, or with nothing if there are no more.
+    pub fn next_rows(&mut self, wire: &mut [u8]) -> Result<usize> {
+        self.reply_from_table(wire, |table, _, reply| table.next_rows(reply))
     }
 
     fn reply_from_table(
@@ -117,5 +130,5 @@ fn keep(result: &Column, waiting: &mut Writer) -> Result<usize> {
 
 #[cold]
 fn not_a(kind: &str) -> Error {
-    Error::new(format_args!("the function is no {kind}"))
+    Error::new(format_args!("the function is no {kind}")).with_kind(ErrorKind::HostMisuse)
 }

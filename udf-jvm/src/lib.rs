@@ -1,15 +1,13 @@
 //! Runs udfkit functions in Hive and Spark.
 //!
-//! A thin Java shim writes each row into a direct buffer; this crate decodes it into columns and
-//! calls the same kernels as every other host. `export_plugin!` links it into a library, and
-//! `udfkit package` puts that and the shim into a JAR.
+//! A thin Java shim writes rows into direct buffers; this crate decodes them into columns for the
+//! host layer. `udfkit package` links it into a library, and puts that and the shim into a JAR.
 
 #![deny(unsafe_code)]
 
 mod aggregate;
 mod call;
 mod describe;
-#[allow(unsafe_code)]
 mod inputs;
 #[allow(unsafe_code)]
 mod jni;

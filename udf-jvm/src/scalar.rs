@@ -1,25 +1,25 @@
 //! A scalar function, a row at a time.
 
-use udfkit_core::{Argument, Batch, Bound, Column, Deferred, Result, ScalarKernel, Zone};
+use udfkit_core::{Batch, Column, Deferred, Result, Zone};
+use udfkit_host::{ArrowScalar, CallSite};
 
-use crate::inputs::Inputs;
+use crate::inputs::RowInputs;
 use crate::kernel::Callbacks;
 use crate::wire::Reader;
 
 pub struct Scalar {
-    kernel: Box<dyn ScalarKernel>,
-    inputs: Inputs,
-    result: Column,
+    function: ArrowScalar,
+    inputs: RowInputs,
     lazily: bool,
 }
 
 impl Scalar {
     /// With `lazily`, the host evaluates lazy arguments when asked, and else with the others.
-    pub fn new(bound: &Bound, arguments: &[Argument], lazily: bool) -> Result<Self> {
+    pub fn new(site: &CallSite, lazily: bool) -> Result<Self> {
+        let deferred: &[bool] = if lazily { &site.plan().lazy } else { &[] };
         Ok(Self {
-            kernel: bound.scalar()?,
-            inputs: Inputs::new(arguments, if lazily { &bound.plan.lazy } else { &[] }),
-            result: Column::new(&bound.plan.result_type),
+            function: site.scalar()?,
+            inputs: RowInputs::new(site.arguments(), deferred),
             lazily,
         })
     }
@@ -29,9 +29,8 @@ impl Scalar {
     pub fn evaluate(&mut self, row: Reader, java: &impl Callbacks) -> Result<&Column> {
         let lazy = LazyArguments { java, zone: row.zone };
         let deferred = self.lazily.then_some(&lazy as &dyn Deferred);
-        let batch = Batch { rows: 1, columns: self.inputs.row(row)?, deferred };
-        self.kernel.evaluate(&batch, &mut self.result, None)?;
-        Ok(&self.result)
+        let batch = Batch { rows: 1, columns: self.inputs.read(row)?, deferred };
+        Ok(self.function.evaluate_columns(&batch, None)?)
     }
 }
 

@@ -184,9 +184,14 @@ fn a_timestamp_returns_as_wall_clock_time_with_its_offset() {
         [&[1], &seconds.to_le_bytes()[..], &7_u32.to_le_bytes(), &last.to_le_bytes()].concat()
     };
     let (instant, wall_clock, summer) = (1, 0, -4 * 3600);
+    let winter = summer - 3600;
     let mut kernel = open("same", &["timestamp"]);
     // 01:30 on 3 November 2024 came twice in New York.
     let (first, half_past_one) = (1_730_611_800, 1_730_597_400);
+    assert_eq!(
+        evaluate(&mut kernel, &timestamp(first + 3600, instant)),
+        Ok(timestamp(half_past_one, winter))
+    );
     assert_eq!(
         evaluate(&mut kernel, &timestamp(first, instant)),
         Ok(timestamp(half_past_one, summer))
@@ -215,6 +220,17 @@ fn many_rows_are_emitted_in_bounded_pieces() {
 }
 
 #[test]
+fn rows_are_given_when_asked_for_and_may_be_abandoned() {
+    let mut kernel = open("series", &["int"]);
+    let next_rows = |kernel: &mut Kernel| reply(kernel, &[], Kernel::next_rows).unwrap();
+    kernel.start_row(&mut int(i32::MAX)).unwrap();
+    assert!(next_rows(&mut kernel).starts_with(&[&[1], &*int(0), &[1], &int(1)].concat()));
+    kernel.start_row(&mut int(1)).unwrap();
+    assert_eq!(next_rows(&mut kernel), [&[1], &*int(0), &[0]].concat());
+    assert!(next_rows(&mut kernel).is_empty());
+}
+
+#[test]
 fn a_stored_state_moves_between_kernels() {
     let slot = |slot: u32| slot.to_le_bytes().to_vec();
     let finish =
@@ -222,7 +238,7 @@ fn a_stored_state_moves_between_kernels() {
     let (mut first, mut second) = (open("total", &["int"]), open("total", &["int"]));
     let rows = [slot(1), int(3), slot(0), int(9), slot(1), int(4)].concat();
     first.aggregate().unwrap().update(&rows).unwrap();
-    let stored = first.aggregate().unwrap().store(1).unwrap();
+    let stored = first.aggregate().unwrap().store(1).unwrap().to_vec();
     assert_eq!(finish(&mut first, 1), Ok(int(0)));
     second.aggregate().unwrap().merge(0, &stored).unwrap();
     assert_eq!(finish(&mut second, 0), Ok(int(7)));

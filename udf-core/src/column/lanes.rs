@@ -57,7 +57,8 @@ impl Lanes {
 
     #[inline(always)]
     fn assert_width<T>(&self) {
-        let fits = size_of::<T>().is_power_of_two() && size_of::<T>().ilog2() == u32::from(self.shift);
+        let fits =
+            size_of::<T>().is_power_of_two() && size_of::<T>().ilog2() == u32::from(self.shift);
         assert!(fits, "a column was used as another type");
     }
 

@@ -43,7 +43,8 @@ impl Env {
 
     #[cold]
     fn throw(self, error: &Error) -> Result<()> {
-        let kind = if error.to_string().contains("constant") { "needs_constant" } else { "other" };
+        let kind = serde_json::to_value(error.kind())?;
+        let kind = kind.as_str().unwrap_or_default();
         let texts =
             [self.local_bytes(kind.as_bytes())?, self.local_bytes(error.to_string().as_bytes())?];
         let links = links();

@@ -9,7 +9,7 @@ use std::ptr;
 use std::sync::{Arc, OnceLock};
 
 use jni_sys::{JNI_ERR, JNI_OK, JNI_VERSION_1_6, JavaVM, jclass, jint, jmethodID};
-use udfkit_core::{Function, Registry, Result};
+use udfkit_core::{Function, Registry, Result, contain};
 
 pub use self::env::{Env, native};
 
@@ -119,6 +119,17 @@ pub fn registry() -> Result<&'static Registry> {
         Ok(registry)
     });
     registry.as_ref().map_err(Clone::clone)
+}
+
+/// Drops what a Java object owned. A panic is only logged, as the reaper's thread has nobody to tell.
+pub fn drop_quietly<T>(owned: T) {
+    let dropped = contain(|| {
+        drop(owned);
+        Ok(())
+    });
+    if let Err(error) = dropped {
+        log::warn!("while dropping a function: {error}");
+    }
 }
 
 /// The current thread's environment, if the thread is attached to the JVM.

@@ -10,7 +10,7 @@ use jni_sys::{jboolean, jbyteArray, jclass, jint, jlong, jobject, jvalue};
 use udfkit_core::Result;
 
 use super::env::LocalBytes;
-use super::{Env, jni, links, native, registry};
+use super::{Env, drop_quietly, jni, links, native, registry};
 use crate::call::CallSpec;
 use crate::describe;
 use crate::kernel::{Callbacks, Kernel};
@@ -25,6 +25,9 @@ pub fn register(env: &Env, package: &str) -> Result<()> {
         native(c"evaluate", c"(JJI)I", evaluate as _),
         native(c"process", c"(JJI)I", process as _),
         native(c"endInput", c"(JJI)I", end_input as _),
+        native(c"startRow", c"(JJI)V", start_row as _),
+        native(c"startClose", c"(J)V", start_close as _),
+        native(c"nextRows", c"(JJI)I", next_rows as _),
         native(c"copyReply", c"(JJI)V", copy_reply as _),
         native(c"update", c"(JJI)V", update as _),
         native(c"merge", c"(JI[B)V", merge as _),
@@ -84,17 +87,9 @@ unsafe extern "system" fn open(env: Env, _: jclass, call: jbyteArray, lazily: jb
     })
 }
 
-/// It never throws, as the reaper's thread has nobody to tell.
 unsafe extern "system" fn destroy(_: Env, _: jclass, handle: Handle) {
     // SAFETY: `Reaper.java` passes each handle from `open` once, when nothing can use it.
-    let kernel = unsafe { Box::from_raw(handle.0 as *mut Kernel) };
-    let dropped = udfkit_core::contain(|| {
-        drop(kernel);
-        Ok(())
-    });
-    if let Err(error) = dropped {
-        log::warn!("while dropping a function: {error}");
-    }
+    drop_quietly(unsafe { Box::from_raw(handle.0 as *mut Kernel) });
 }
 
 unsafe extern "system" fn evaluate(
@@ -136,6 +131,36 @@ unsafe extern "system" fn end_input(
     env.guard(|| kernel.end_input(wire, &JavaKernel { env, this })) as jint
 }
 
+unsafe extern "system" fn start_row(
+    env: Env,
+    _: jobject,
+    handle: Handle,
+    address: jlong,
+    capacity: jint,
+) {
+    // SAFETY: see the module's comment.
+    let (kernel, wire) = unsafe { (handle.kernel(), buffer(address, capacity)) };
+    env.guard(|| kernel.start_row(wire));
+}
+
+unsafe extern "system" fn start_close(env: Env, _: jobject, handle: Handle) {
+    // SAFETY: see the module's comment.
+    let kernel = unsafe { handle.kernel() };
+    env.guard(|| kernel.start_close());
+}
+
+unsafe extern "system" fn next_rows(
+    env: Env,
+    _: jobject,
+    handle: Handle,
+    address: jlong,
+    capacity: jint,
+) -> jint {
+    // SAFETY: see the module's comment.
+    let (kernel, wire) = unsafe { (handle.kernel(), buffer(address, capacity)) };
+    env.guard(|| kernel.next_rows(wire)) as jint
+}
+
 unsafe extern "system" fn copy_reply(
     env: Env,
     _: jobject,
@@ -174,7 +199,7 @@ unsafe extern "system" fn merge(
 unsafe extern "system" fn store(env: Env, _: jobject, handle: Handle, slot: jint) -> jbyteArray {
     // SAFETY: see the module's comment.
     let kernel = unsafe { handle.kernel() };
-    env.guard(|| env.new_bytes(&kernel.aggregate()?.store(slot as usize)?))
+    env.guard(|| env.new_bytes(kernel.aggregate()?.store(slot as usize)?))
 }
 
 unsafe extern "system" fn finish(

@@ -1,7 +1,6 @@
 //! Decodes what Java wrote.
 
-use udfkit_core::chrono::{DateTime, Offset, TimeZone};
-use udfkit_core::{Column, Days, Decimal, Error, Moment, Result, SqlType, Zone};
+use udfkit_core::{Column, Days, Decimal, Error, ErrorKind, Moment, Result, SqlType, Zone};
 
 /// Bytes from Java, of which `rest` are still to be read.
 #[derive(Clone, Copy)]
@@ -99,15 +98,13 @@ impl<'a> Reader<'a> {
     }
 
     fn moment(&mut self) -> Result<Moment> {
-        let (mut seconds, nanos) =
-            (i64::from_le_bytes(self.array()?), u32::from_le_bytes(self.array()?));
-        if let (1, Some(zone), Some(utc)) =
-            (self.count()?, self.zone, DateTime::from_timestamp(seconds, 0))
-        {
-            seconds +=
-                i64::from(zone.offset_from_utc_datetime(&utc.naive_utc()).fix().local_minus_utc());
-        }
-        Ok(Moment::new(seconds, nanos).ok_or("a timestamp is outside the years 0 to 9999")?)
+        let moment =
+            Moment::new(i64::from_le_bytes(self.array()?), u32::from_le_bytes(self.array()?));
+        let moment = moment.ok_or("a timestamp is more than 262,000 years away")?;
+        Ok(match (self.count()?, self.zone) {
+            (1, Some(zone)) => moment.utc_to_local(zone),
+            _ => moment,
+        })
     }
 
     #[inline(always)]
@@ -133,5 +130,5 @@ impl<'a> Reader<'a> {
 
 #[cold]
 fn malformed() -> Error {
-    Error::new("the bytes from the host are malformed")
+    Error::new("the bytes from the host are malformed").with_kind(ErrorKind::HostMisuse)
 }

@@ -1,7 +1,6 @@
 //! Encodes what Java will read.
 
 use serde_json::Value as Json;
-use udfkit_core::chrono::{DateTime, Offset, TimeZone};
 use udfkit_core::{Column, Moment, Result, SqlType, Zone};
 
 use super::{MAX_BYTES, too_large};
@@ -159,21 +158,8 @@ impl<O: Output> Writer<O> {
                 let moment: Moment = column.read(row).expect("the row is not NULL");
                 self.raw(moment.seconds().to_le_bytes());
                 self.raw(moment.nanos().to_le_bytes());
-                let wall =
-                    DateTime::from_timestamp(moment.seconds(), 0).unwrap_or_default().naive_utc();
-                let offset = self.zone.map_or(0, |zone| {
-                    let before = || {
-                        zone.offset_from_utc_datetime(
-                            &(wall - std::time::Duration::from_secs(86_400)),
-                        )
-                    };
-                    zone.offset_from_local_datetime(&wall)
-                        .earliest()
-                        .unwrap_or_else(before)
-                        .fix()
-                        .local_minus_utc()
-                });
-                self.raw(offset.to_le_bytes());
+                let utc = self.zone.map_or(moment, |zone| moment.local_to_utc(&zone));
+                self.raw(((moment.seconds() - utc.seconds()) as i32).to_le_bytes());
             }
             SqlType::Array(_) | SqlType::Map(..) => {
                 let items = column.item_range(row);

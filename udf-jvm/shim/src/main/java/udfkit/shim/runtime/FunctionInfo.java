@@ -20,21 +20,20 @@ public final class FunctionInfo {
     private Signature(Tree signature) {
       text = signature.get("text").text();
       parameters = signature.get("parameters").list(Parameter::new);
-      if (signature.get("variadic").flag()) {
-        parameters.get(parameters.size() - 1).variadic = true;
-      }
     }
   }
 
   public static final class Parameter {
     public final String name;
     /** Whether it is computed only when the function asks for it. */
-    public boolean lazy;
+    public final boolean lazy;
     /** Whether it takes any number of arguments. */
-    public boolean variadic;
+    public final boolean variadic;
 
     private Parameter(Tree parameter) {
-      name = parameter.list(Tree::text).get(0);
+      name = parameter.get("name").text();
+      lazy = parameter.get("is_lazy").flag();
+      variadic = parameter.get("is_variadic").flag();
     }
   }
 

@@ -55,6 +55,25 @@ public final class Kernel implements AutoCloseable {
     return reply(endInput(claim(), wire.address(), wire.capacity()));
   }
 
+  /**
+   * Starts a table function on the row in the wire, for a host that asks for its rows with {@link
+   * #nextRows}. What is left of the row before is given up.
+   */
+  public void startRow() {
+    startRow(claim(), wire.address(), wire.capacity());
+  }
+
+  /** As {@link #startRow}, for the rows that follow the last input. */
+  public void startClose() {
+    startClose(claim());
+  }
+
+  /** The wire at a bounded number of rows, laid out as for {@link #process}, or null if there are no more. */
+  public Wire nextRows() {
+    int length = nextRows(claim(), wire.address(), wire.capacity());
+    return length == 0 ? null : reply(length);
+  }
+
   /** Adds the rows in the wire to an aggregate's states. Each is a slot's number and the arguments. */
   void update() {
     update(claim(), wire.address(), wire.position());
@@ -160,6 +179,12 @@ public final class Kernel implements AutoCloseable {
   private native int process(long handle, long address, int capacity);
 
   private native int endInput(long handle, long address, int capacity);
+
+  private native void startRow(long handle, long address, int capacity);
+
+  private native void startClose(long handle);
+
+  private native int nextRows(long handle, long address, int capacity);
 
   private native void copyReply(long handle, long address, int capacity);
 

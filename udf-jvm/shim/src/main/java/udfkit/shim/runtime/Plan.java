@@ -46,7 +46,7 @@ public final class Plan implements Serializable {
     Tree plan = Tree.read(reply);
     resultType = SqlType.read(reply);
     signature = plan.get("signature").text();
-    origins = plan.get("origins").isNull() ? new ArrayList<>() : plan.get("origins").list(Origin::new);
+    origins = plan.get("origins").list(Origin::new);
     pure = plan.get("pure").flag();
     stateful = plan.get("stateful").flag();
     display = plan.get("display").text();
