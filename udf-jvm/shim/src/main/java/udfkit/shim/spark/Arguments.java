@@ -5,21 +5,22 @@ import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.CurrentTimestamp;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Now;
 import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
-import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.types.DataType;
 import scala.collection.immutable.Seq;
 import udfkit.shim.runtime.Wire;
 
 /**
  * A call's children, and the binding that fits them. Spark goes on rewriting children after the
- * call is analysed: a ROLLUP, for one, can turn a constant into a column.
+ * call is analysed: a ROLLUP, for one, can turn a constant into a column, and `current_date()` gets
+ * its final value.
  *
- * <p>A function that reads the start of the query has one more child, Spark's `current_timestamp()`.
- * Spark sets that once for each query, also inside views and stored plans.
+ * <p>A function that reads the start of the query has one more child, Spark's `now()`. Spark sets
+ * that once for each query, also inside views and stored plans. Streaming would make
+ * `current_timestamp()` non-deterministic, and so refuse the call inside an aggregate.
  */
 final class Arguments {
   private final Binding analysed;
@@ -39,7 +40,7 @@ final class Arguments {
   static Seq<Expression> children(Binding binding, List<Expression> arguments) {
     List<Expression> children = new ArrayList<>(arguments);
     if (binding.readsQueryStart()) {
-      children.add(new CurrentTimestamp());
+      children.add(new Now());
     }
     return Scala.seq(children);
   }
@@ -49,15 +50,12 @@ final class Arguments {
     if (argument instanceof Literal) {
       return (Literal) argument;
     }
-    if (!argument.references().isEmpty()) {
-      return null;
-    }
-    Expression replaced = replace(argument);
-    if (!replaced.foldable() || replaced.containsPattern(TreePattern.CURRENT_LIKE())) {
+    if (!argument.foldable() && !argument.references().isEmpty()) {
       return null;
     }
     try {
-      return new Literal(replaced.freshCopyIfContainsStatefulExpression().eval(null), argument.dataType());
+      Expression replaced = replace(argument).freshCopyIfContainsStatefulExpression();
+      return replaced.foldable() ? new Literal(replaced.eval(null), argument.dataType()) : null;
     } catch (Exception failsForEveryRow) {
       // No row may reach it, so it must not fail the planning.
       return null;

@@ -113,18 +113,22 @@ public final class Binding implements Serializable {
     return SparkValues.read(wire, plan.resultType);
   }
 
-  /** Spark compares calls to match a SELECT with its GROUP BY, and a query with a cached table. */
+  /**
+   * Spark compares calls to match a SELECT with its GROUP BY, and a query with a cached table.
+   * The constants' values are left to the call's children, as that of `current_date()` is not yet final.
+   */
   @Override
   public boolean equals(Object other) {
     return other instanceof Binding
-        && call.equals(((Binding) other).call)
+        && call.name.equals(((Binding) other).call.name)
+        && Arrays.equals(constant, ((Binding) other).constant)
         && host.zone().equals(((Binding) other).host.zone())
         && settingsRead.equals(((Binding) other).settingsRead);
   }
 
   @Override
   public int hashCode() {
-    return call.hashCode();
+    return call.name.hashCode();
   }
 
   @Override

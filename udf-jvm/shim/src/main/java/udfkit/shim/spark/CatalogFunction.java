@@ -78,6 +78,7 @@ public abstract class CatalogFunction implements BoundFunction, Serializable {
   public final boolean equals(Object other) {
     return other instanceof CatalogFunction
         && name.equals(((CatalogFunction) other).name)
+        && Arrays.equals(types, ((CatalogFunction) other).types)
         && Objects.equals(binding, ((CatalogFunction) other).binding);
   }
 

@@ -3,6 +3,7 @@ package udfkit.shim.spark;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -10,16 +11,14 @@ import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import udfkit.shim.runtime.Kernel;
 import udfkit.shim.runtime.Wire;
 
-/** One thread's kernel of a table function. */
+/** One thread's kernel of a table function. Each call ends the rows of the one before. */
 final class TableCaller {
   private final Binding binding;
   private final Kernel kernel;
-  private List<InternalRow> rows;
 
   private TableCaller(Binding binding) {
     this.binding = binding;
     kernel = binding.call().open(false);
-    kernel.rowSink = this::read;
   }
 
   /** The last caller, if there is one and this thread may go on with it, or else a new one. */
@@ -28,17 +27,14 @@ final class TableCaller {
   }
 
   Iterator<InternalRow> process(Consumer<Wire> arguments) {
-    rows = new ArrayList<>();
     arguments.accept(kernel.wire.rewind());
-    read(kernel.process());
-    return rows.iterator();
+    kernel.startRow();
+    return new PulledRows();
   }
 
   Iterator<InternalRow> close() {
-    rows = new ArrayList<>();
-    kernel.wire.rewind();
-    read(kernel.endInput());
-    return rows.iterator();
+    kernel.startClose();
+    return new PulledRows();
   }
 
   /** All the rows of one input row. An array has no place for those of `close`. */
@@ -52,9 +48,29 @@ final class TableCaller {
     return new GenericArrayData(all.toArray());
   }
 
-  private void read(Wire wire) {
-    while (wire.getBoolean()) {
-      rows.add(SparkValues.readStruct(wire, binding.plan().resultType));
+  /** Asks Rust for more rows only when those in the wire have been read. */
+  private final class PulledRows implements Iterator<InternalRow> {
+    private Wire rows = kernel.nextRows();
+    private boolean isAtRow;
+
+    @Override
+    public boolean hasNext() {
+      while (!isAtRow && rows != null) {
+        isAtRow = rows.getBoolean();
+        if (!isAtRow) {
+          rows = kernel.nextRows();
+        }
+      }
+      return isAtRow;
+    }
+
+    @Override
+    public InternalRow next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      isAtRow = false;
+      return SparkValues.readStruct(rows, binding.plan().resultType);
     }
   }
 }
