@@ -45,7 +45,7 @@ pub use udfkit_core::{
 };
 pub use udfkit_host::{
     ArrowAggregate, ArrowArgument, ArrowInputs, ArrowScalar, ArrowTable, CallSite, Datum, Lateral,
-    LateralRows, TableRows, TableStream, lossless_array,
+    LateralRows, LosslessLayout, TableRows, TableStream,
 };
 // The versions that the signatures above use.
 pub use udfkit_core::{arrow_array, arrow_buffer, arrow_schema, chrono, indexmap, log};

@@ -2,37 +2,10 @@
 
 use std::sync::Arc;
 
-use arrow_array::ArrayRef;
-use arrow_schema::{DataType, Field, FieldRef, TimeUnit};
-use udfkit_core::{Column, Context, Kernels, Origin, Result, SqlType};
+use arrow_schema::{DataType, FieldRef, TimeUnit};
+use udfkit_core::{Kernels, Origin, Result, SqlType};
 
 use crate::CallSite;
-
-/// A column as an array that any Arrow host can read, with its field.
-///
-/// Its timestamps are Arrow's own, without a zone, if nanoseconds or microseconds hold them all.
-/// Otherwise they have the type [`TIMESTAMP_EXTENSION`](udfkit_core::TIMESTAMP_EXTENSION).
-pub fn lossless_array(column: &Column, name: &str) -> Result<(Field, ArrayRef)> {
-    let (ty, context) = (column.sql_type(), Context::default());
-    let export = |timestamp: Option<DataType>| -> Result<_> {
-        let field = ty.to_field(name, |leaf| timestamp.clone().filter(|_| is_timestamp(leaf)));
-        let array = column.clone().take_arrow_as(field.data_type(), &context)?;
-        Ok((field, array))
-    };
-    let exact = export(None)?;
-    if !ty.leaves().into_iter().any(is_timestamp) {
-        return Ok(exact);
-    }
-    // A time without a zone cannot say which pass of a repeated hour it is in, and is not refused.
-    let reads_back = |(_, array): &(Field, ArrayRef)| {
-        Column::from_arrow(array, ty, &context)
-            .and_then(|mut read| read.take_arrow_as(exact.0.data_type(), &context))
-            .is_ok_and(|read| *read == *exact.1)
-    };
-    let units = [TimeUnit::Nanosecond, TimeUnit::Microsecond].into_iter();
-    let mut standard = units.filter_map(|unit| export(Some(DataType::Timestamp(unit, None))).ok());
-    Ok(standard.find(reads_back).unwrap_or(exact))
-}
 
 fn is_timestamp(ty: &SqlType) -> bool {
     *ty == SqlType::Timestamp

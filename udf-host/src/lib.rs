@@ -11,13 +11,14 @@ mod aggregate;
 mod dictionary;
 mod inputs;
 mod layout;
+mod lossless;
 mod scalar;
 mod site;
 mod table;
 
 pub use self::aggregate::ArrowAggregate;
 pub use self::inputs::{ArrowInputs, Datum};
-pub use self::layout::lossless_array;
+pub use self::lossless::LosslessLayout;
 pub use self::scalar::ArrowScalar;
 pub use self::site::{ArrowArgument, CallSite};
 pub use self::table::{ArrowTable, Lateral, LateralRows, TableRows, TableStream};

@@ -5,13 +5,14 @@
 //! a small C interface, the [`abi`], so they may come from different compilers and versions of Arrow.
 
 pub mod abi;
+mod crossing;
 mod exports;
 mod guest;
 #[cfg(feature = "host")]
-mod host;
-#[cfg(feature = "host")]
 pub mod jar;
 mod library;
+#[cfg(feature = "host")]
+mod loader;
 
 pub use exports::Exports;
 pub use library::{Library, Manifest};
@@ -19,7 +20,7 @@ pub use library::{Library, Manifest};
 /// What [`export!`] expands to.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::guest::{interface, open};
+    pub use crate::guest::{Log, entry_points, open};
 }
 
 /// Exports the C interface for an [`Exports`]. Authors call `udfkit::export_plugin!`, which calls this.
@@ -33,15 +34,20 @@ macro_rules! export {
         );
 
         const _: () = {
-            extern "C" fn open(log: $crate::abi::Log, manifest: &mut $crate::abi::Json) -> $crate::abi::Status {
-                $crate::__private::open(&$exports, log, manifest)
+            unsafe extern "C" fn open(
+                log: ::core::option::Option<$crate::__private::Log>,
+                manifest: *mut *const ::core::ffi::c_char,
+            ) -> *mut $crate::abi::UdfkitError {
+                let exports = &$exports;
+                // SAFETY: the host keeps the interface's rules.
+                unsafe { $crate::__private::open(exports, log, manifest) }
             }
 
-            // The name ends with `abi::VERSION`.
+            // The name ends with `abi::UDFKIT_INTERFACE_VERSION`.
             #[unsafe(no_mangle)]
-            extern "C" fn udfkit_plugin_v1() -> &'static $crate::abi::Interface {
-                static INTERFACE: $crate::abi::Interface = $crate::__private::interface(open);
-                &INTERFACE
+            extern "C" fn udfkit_plugin_v2() -> *const $crate::abi::UdfkitPlugin {
+                static PLUGIN: $crate::abi::UdfkitPlugin = $crate::__private::entry_points(open);
+                &PLUGIN
             }
         };
     };

@@ -1,10 +1,14 @@
 //! Sends the plugin's `log` records to the host, whose `log` crate is another copy.
 
+use std::ffi::c_char;
 use std::sync::OnceLock;
 
 use log::{LevelFilter, Metadata, Record};
 
-use crate::abi::Log;
+use crate::crossing::c_text;
+
+/// The host's function that takes a record's level, target and message.
+pub type Log = unsafe extern "C" fn(u32, *const c_char, *const c_char);
 
 struct HostLogger(Log);
 
@@ -14,22 +18,23 @@ impl log::Log for HostLogger {
     }
 
     fn log(&self, record: &Record<'_>) {
-        (self.0)(
-            record.level() as usize,
-            record.target().as_bytes().into(),
-            record.args().to_string().as_bytes().into(),
-        );
+        let (target, message) = (c_text(record.target()), c_text(&record.args().to_string()));
+        // SAFETY: the promise of `forward_to`.
+        unsafe { (self.0)(record.level() as u32, target.as_ptr(), message.as_ptr()) };
     }
 
     fn flush(&self) {}
 }
 
-pub(super) fn forward_to(host: Log) {
+/// # Safety
+/// Any thread may call `host` with valid texts for ever.
+pub(super) unsafe fn forward_to(host: Log) {
     static LOGGER: OnceLock<HostLogger> = OnceLock::new();
     // It fails only where a logger is set already, which then keeps the records.
     let _ = log::set_logger(LOGGER.get_or_init(|| HostLogger(host)));
 }
 
-pub(super) fn set_level(level: usize) {
-    log::set_max_level(LevelFilter::iter().nth(level).unwrap_or(LevelFilter::Trace));
+pub(super) fn set_level(level: Option<usize>) {
+    let known = |level| LevelFilter::iter().nth(level).unwrap_or(LevelFilter::Trace);
+    log::set_max_level(level.map_or(LevelFilter::Warn, known));
 }

@@ -1,92 +1,110 @@
-//! The plugin's end of the interface.
+//! The plugin's end of the interface: the host layer as C functions.
+//!
+//! Each `unsafe` function here needs its caller to keep the rules at the top of the header.
 
-mod kernels;
+mod aggregate;
+mod kernel;
 mod logger;
+mod scalar;
+mod site;
+mod table;
 
+use std::ffi::{CString, c_char};
 use std::sync::OnceLock;
 
-use udfkit_core::{Argument, Bound, Column, Result, SqlType};
+use udfkit_core::{Registry, Result};
 
-use crate::abi::{BindRequest, Handle, Interface, Json, Log, Open, Owned, RawColumn, Status};
-use crate::{Exports, Library};
+use crate::Exports;
+use crate::abi::{UdfkitError, UdfkitPlugin};
+use crate::crossing::error::report;
+use crate::crossing::{c_text, misuse};
 
-static LIBRARY: OnceLock<Result<Library>> = OnceLock::new();
+pub use self::logger::Log;
+
+struct Opened {
+    registry: Registry,
+    manifest: CString,
+}
+
+static OPENED: OnceLock<Result<Opened>> = OnceLock::new();
 
 /// The entry points, of which only `open` is the exporting crate's own.
-pub const fn interface(open: Open) -> Interface {
-    use kernels::{
-        close, drop_first, evaluate, finish, kernel, merge, process, reset, resize, size, state,
-        update,
-    };
-    Interface {
+pub const fn entry_points(
+    open: unsafe extern "C" fn(Option<Log>, *mut *const c_char) -> *mut UdfkitError,
+) -> UdfkitPlugin {
+    UdfkitPlugin {
         open,
-        bind,
-        kernel,
-        evaluate,
-        resize,
-        update,
-        merge,
-        state,
-        finish,
-        reset,
-        drop_first,
-        size,
-        process,
-        close,
+        bind: site::bind,
+        plan: site::plan,
+        result_schema: site::result_schema,
+        state_schema: site::state_schema,
+        release_site: release::<_, site::BoundCall>,
+        new_kernel: kernel::new_kernel,
+        release_kernel: release::<_, kernel::Kernel>,
+        evaluate: scalar::evaluate,
+        grow: aggregate::grow,
+        update: aggregate::update,
+        states: aggregate::states,
+        merge: aggregate::merge,
+        store: aggregate::store,
+        restore: aggregate::restore,
+        results: aggregate::results,
+        reset: aggregate::reset,
+        drop_first: aggregate::drop_first,
+        size: aggregate::size,
+        process: table::process,
+        close: table::close,
     }
 }
 
-/// The body of [`Interface::open`].
-pub fn open(exports: &Exports, log: Log, manifest: &mut Json) -> Status {
-    Status::of(|| {
-        logger::forward_to(log);
-        let library = LIBRARY.get_or_init(|| exports.library()).as_ref().map_err(Clone::clone)?;
-        *manifest = Json::write(library.manifest())?;
-        Ok(())
-    })
-}
-
-/// What a `bound` handle holds.
-struct CallSite {
-    bound: Bound,
-    argument_types: Vec<SqlType>,
-}
-
-extern "C" fn bind(
-    request: Json,
-    mut constants: Owned<RawColumn>,
-    plan: &mut Json,
-    handle: &mut Handle,
-) -> Status {
-    Status::of(move || {
-        let request: BindRequest = request.read()?;
-        logger::set_level(request.log_level);
-        let library = LIBRARY
-            .get()
-            .and_then(|library| library.as_ref().ok())
-            .ok_or("the plugin is not open")?;
-        let function =
-            library.functions().get(request.function).ok_or("the plugin has no such function")?;
-        let arguments = request
-            .arguments
-            .into_iter()
-            .zip(constants.iter_mut())
-            .map(argument)
-            .collect::<Result<Vec<_>>>()?;
-        let bound = function.bind(&arguments, &request.context)?;
-        *plan = Json::write(&bound.plan)?;
-        *handle = Handle::new(CallSite {
-            bound,
-            argument_types: arguments.into_iter().map(|argument| argument.ty).collect(),
+/// The body of [`UdfkitPlugin::open`].
+///
+/// # Safety
+/// `manifest` can be written, and any thread may call `log` with valid texts for ever.
+pub unsafe fn open(
+    exports: &Exports,
+    log: Option<Log>,
+    manifest: *mut *const c_char,
+) -> *mut UdfkitError {
+    report(|| {
+        if let Some(log) = log {
+            // SAFETY: the caller's promise.
+            unsafe { logger::forward_to(log) };
+        }
+        let opened = OPENED.get_or_init(|| {
+            let (library, mut registry) = (exports.library()?, Registry::default());
+            library.functions().iter().for_each(|function| registry.insert(function.clone()));
+            Ok(Opened { registry, manifest: c_text(&serde_json::to_string(library.manifest())?) })
         });
+        let text = opened.as_ref().map_err(Clone::clone)?.manifest.as_ptr();
+        // SAFETY: the caller's promise.
+        unsafe { manifest.write(text) };
         Ok(())
     })
 }
 
-fn argument(((ty, text), value): ((SqlType, String), &mut RawColumn)) -> Result<Argument> {
-    let mut constant = None;
-    if !value.is_absent() {
-        value.move_into(constant.insert(Column::new(&ty)))?;
+fn registry() -> Result<&'static Registry> {
+    let opened = OPENED.get().ok_or_else(|| misuse("the host must call `open` first"))?;
+    Ok(&opened.as_ref().map_err(Clone::clone)?.registry)
+}
+
+/// Drops the `T` whose box the host knows as an `Opaque`.
+unsafe extern "C" fn release<Opaque, T>(handle: *mut Opaque) {
+    let dropped = udfkit_core::contain(|| {
+        // SAFETY: the host gives back, once, what `bind` or `new_kernel` made.
+        drop(unsafe { Box::from_raw(handle.cast::<T>()) });
+        Ok(())
+    });
+    if let Err(error) = dropped {
+        log::error!("a destructor {error}");
     }
-    Ok(Argument { ty, constant, text })
+}
+
+/// A list that the host gave, which may be NULL if it has no items.
+///
+/// # Safety
+/// Otherwise `start` points at `count` items that outlive the slice.
+unsafe fn list<'a, T>(start: *const T, count: usize) -> &'a [T] {
+    // SAFETY: the caller's promise.
+    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, count) } }
 }

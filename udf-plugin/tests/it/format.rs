@@ -1,53 +1,39 @@
-//! Version 1 of the interface, which libraries that are already built rely on. A change that fails
-//! here needs a new `abi::VERSION`.
+//! The JSON of this version of the interface, which libraries that are already built rely on. A
+//! change that fails here needs a new version. The header does the same for the structs.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 use udfkit_core::Plan;
 use udfkit_plugin::Manifest;
-use udfkit_plugin::abi::{self, BindRequest};
 
 use crate::probes;
 
-/// `stored` can still be read, and all of it is still written.
+/// `stored` can still be read, and all of it is still written. New fields may join it.
 #[track_caller]
-fn is_kept<T: Serialize + DeserializeOwned>(stored: Value) {
-    let read: T = serde_json::from_value(stored.clone()).unwrap();
-    assert_eq!(serde_json::to_value(read).unwrap(), stored);
+fn is_kept<T: Serialize + DeserializeOwned>(stored: &str) {
+    fn holds(written: &Value, stored: &Value) -> bool {
+        match (written, stored) {
+            (Value::Object(written), Value::Object(stored)) => {
+                stored.iter().all(|(key, stored)| {
+                    written.get(key).is_some_and(|written| holds(written, stored))
+                })
+            }
+            (Value::Array(written), Value::Array(stored)) => {
+                written.len() == stored.len()
+                    && written.iter().zip(stored).all(|(a, b)| holds(a, b))
+            }
+            _ => written == stored,
+        }
+    }
+    let written = serde_json::to_value(serde_json::from_str::<T>(stored).unwrap()).unwrap();
+    assert!(holds(&written, &serde_json::from_str(stored).unwrap()), "{written}");
 }
 
 #[test]
-fn the_messages_keep_their_json() {
-    let function = json!({
-        "name": "f", "aliases": ["g"], "class": "a.F", "kind": "aggregate", "doc": "Text.",
-        "signatures": [{"parameters": [["x", "int"]], "variadic": false, "result": "int"}],
-        "volatile": false, "builtin": false, "origin": "a::F",
-    });
-    is_kept::<Manifest>(json!({"name": "a", "version": "1.2.3", "functions": [function]}));
-    let context = json!({"config": {"key": "value"}, "files": ["/data"], "string_views": true});
-    is_kept::<BindRequest>(
-        json!({"function": 0, "arguments": [["map<string,int>", "m"]], "context": context, "log_level": 2}),
-    );
-    is_kept::<Plan>(json!({
-        "signature": "f(x int) -> int", "parameter_types": ["int"], "result_type": "decimal(10,2)", "state_type": "binary",
-        "lazy": [false], "sees_null": [false], "pure": true, "stateful": false, "string_views": false, "display": null,
-    }));
-}
-
-#[test]
-#[cfg(target_pointer_width = "64")]
-fn the_structs_keep_their_sizes() {
-    let sizes = [
-        size_of::<abi::Interface>(),
-        size_of::<abi::RawColumn>(),
-        size_of::<abi::RawBatch>(),
-        size_of::<abi::RawGroups>(),
-        size_of::<abi::RawRows>(),
-        size_of::<abi::LazyValue>(),
-        size_of::<abi::Status>(),
-    ];
-    assert_eq!((abi::VERSION, sizes), (1, [112, 160, 48, 24, 72, 176, 32]));
+fn the_manifest_and_the_plan_keep_their_json() {
+    is_kept::<Manifest>(include_str!("../json/manifest.json"));
+    is_kept::<Plan>(include_str!("../json/plan.json"));
 }
 
 #[test]

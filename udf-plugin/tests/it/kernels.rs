@@ -1,16 +1,14 @@
 //! The parts of the three kernels that a query does not show.
 
-use arrow_array::StringArray;
+use arrow_array::{StringArray, StringViewArray};
 use arrow_buffer::BooleanBuffer;
-use udfkit_core::{Argument, Batch, Bound, Column, Context, Groups, SqlType};
+use udfkit_core::{Argument, Batch, Bound, Column, Context, ErrorKind, Groups, SqlType};
 use udfkit_plugin::Library;
 
-use crate::probes;
+use crate::{function, probes};
 
-fn bind(library: &Library, name: &str, ty: SqlType, context: &Context) -> Bound {
-    let function =
-        library.functions().iter().find(|function| function.info().name == name).unwrap();
-    function.bind(&[Argument::column(ty)], context).unwrap()
+pub fn bind(library: &Library, name: &str, ty: SqlType, context: &Context) -> Bound {
+    function(library, name).bind(&[Argument::column(ty)], context).unwrap()
 }
 
 fn evaluate(bound: &Bound, input: Column) -> Column {
@@ -24,7 +22,7 @@ pub fn call(library: &Library, name: &str, texts: &[&str]) -> Column {
     evaluate(&bind(library, name, SqlType::String, &Context::default()), input)
 }
 
-fn numbers(values: impl IntoIterator<Item = i64>) -> Column {
+pub fn numbers(values: impl IntoIterator<Item = i64>) -> Column {
     Column::from_values(&SqlType::BigInt, values).unwrap()
 }
 
@@ -75,6 +73,9 @@ fn a_failure_keeps_its_row() {
         (out.iter::<i32>().collect(), failed),
         (vec![Some(2), None, None, Some(4)], vec![1, 2])
     );
+    let failures: Vec<_> =
+        kernel.take_failures().iter().map(|error| (error.kind(), error.row())).collect();
+    assert_eq!(failures, [(ErrorKind::Failed, Some(1)), (ErrorKind::Panicked, Some(2))]);
 }
 
 #[test]
@@ -98,6 +99,36 @@ fn an_aggregate_filters_merges_resets_and_drops() -> udfkit_core::Result<()> {
     partial.drop_first(1)?;
     partial.finish(0..2, &mut out)?;
     assert_eq!(out.values::<i64>(), [0, 2]);
+    Ok(())
+}
+
+#[test]
+fn stored_states_are_restored_and_damaged_ones_refused() -> udfkit_core::Result<()> {
+    let bound = bind(&probes(), "unique", SqlType::BigInt, &Context::default());
+    let (mut before, mut after) = (bound.aggregate()?, bound.aggregate()?);
+    let (mut stored, mut out) = (Column::new(&SqlType::Binary), numbers([]));
+    before.resize(2)?;
+    before.update(&Batch::new(3, &[numbers([1, 2, 3])]), Groups::Each(&[0, 1, 1]), None)?;
+    before.store(0..2, &mut stored)?;
+    after.resize(2)?;
+    after.restore(&stored, Groups::Each(&[1, 0]))?;
+    after.finish(0..2, &mut out)?;
+    assert_eq!(out.values::<i64>(), [2, 1]);
+    let damaged = Column::from_values(&SqlType::Binary, [&b"not a state"[..]])?;
+    assert_eq!(after.restore(&damaged, Groups::One(0)).unwrap_err().kind(), ErrorKind::StoredState);
+    Ok(())
+}
+
+#[test]
+fn string_views_cross_as_arguments_and_as_constants() -> udfkit_core::Result<()> {
+    let (texts, context) =
+        (StringViewArray::from(vec![" a text that is too long for a view "]), Context::default());
+    let views = Column::from_arrow(&texts, &SqlType::String, &context)?;
+    let address = evaluate(&bind(&probes(), "address", SqlType::String, &context), views.clone());
+    assert_eq!(address.values::<i64>(), [texts.value(0).as_ptr().addr() as i64]);
+    let bound =
+        function(&probes(), "stripped").bind(&[Argument::constant(views.clone())], &context)?;
+    assert_eq!(evaluate(&bound, views).read::<&str>(0), Some(texts.value(0).trim()));
     Ok(())
 }
 

@@ -35,16 +35,16 @@ fn a_truncated_library_is_refused() {
 #[test]
 fn a_library_without_the_macro_is_refused() {
     fails(
-        Library::load_bytes(&patched_probes("udfkit_plugin_v1", "another_entry_v1")),
+        Library::load_bytes(&patched_probes("udfkit_plugin_v2", "another_entry_v2")),
         &["not a udfkit plugin", "export_plugin!"],
     );
 }
 
 #[test]
 fn another_version_is_refused_with_both_numbers() {
-    let load = |symbol| Library::load_bytes(&patched_probes("udfkit_plugin_v1", symbol));
-    fails(load("udfkit_plugin_v7"), &["version 7", "version 1", "upgrade the host"]);
-    fails(load("udfkit_plugin_v0"), &["version 0", "version 1", "rebuild it"]);
+    let load = |symbol| Library::load_bytes(&patched_probes("udfkit_plugin_v2", symbol));
+    fails(load("udfkit_plugin_v7"), &["version 7", "version 2", "upgrade the host"]);
+    fails(load("udfkit_plugin_v1"), &["version 1", "version 2", "rebuild it"]);
 }
 
 #[test]

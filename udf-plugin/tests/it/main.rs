@@ -1,18 +1,21 @@
 //! Real libraries, loaded as a host loads them.
 
+mod c_host;
 mod conformance;
 mod format;
 mod kernels;
 mod loading;
+mod misuse;
 mod queries;
+mod raw;
 mod statements;
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fmt::Debug;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use udfkit_core::Result;
+use udfkit_core::{Function, Result};
 use udfkit_eval::Session;
 use udfkit_plugin::Library;
 
@@ -23,9 +26,15 @@ fn fixture(name: &str) -> PathBuf {
         .with_file_name(format!("{DLL_PREFIX}udfkit_{name}_plugin{DLL_SUFFIX}"))
 }
 
+/// The library of fixtures/probes, or its packaged JAR where the script for other machines names that.
 fn probes() -> Library {
     static LOADED: std::sync::OnceLock<Library> = std::sync::OnceLock::new();
-    LOADED.get_or_init(|| Library::load(fixture("probes")).unwrap()).clone()
+    let path = std::env::var_os("UDFKIT_TEST_PROBES").map_or_else(|| fixture("probes"), Into::into);
+    LOADED.get_or_init(|| Library::load(path).unwrap()).clone()
+}
+
+fn function(library: &Library, name: &str) -> Arc<dyn Function> {
+    library.functions().iter().find(|function| function.info().name == name).unwrap().clone()
 }
 
 /// The bytes of the probes' library, with `new` in place of each `old`.

@@ -1,5 +1,7 @@
 //! The macros' features, from SQL, through a loaded library.
 
+use udfkit_core::ErrorKind;
+
 use crate::{fails, logged, prints, session};
 
 const WORDS: &str = "(SELECT explode(array('ab', NULL, 'cde')) AS word) t";
@@ -32,6 +34,27 @@ fn every_type_crosses_as_a_constant_and_as_a_column() {
             format!("SELECT echo({value}), same(v) FROM (SELECT explode(array({value})) AS v) t");
         assert_eq!(session.sql(&sql).unwrap().to_hive_text(), expected, "{value}");
     }
+}
+
+#[test]
+fn both_passes_of_a_repeated_hour_cross_apart() {
+    let mut session = session();
+    session.sql("SET hive.local.time.zone=America/New_York").unwrap();
+    let sql = "SELECT clock(time), epoch_seconds(echo(time)), epoch_seconds(echo(array(time))[0])
+               FROM (SELECT at_epoch_seconds(1730611800 + 3600 * n) AS time FROM (SELECT below(2)) n) t";
+    prints(&mut session, sql, "01:30:00\t1730611800\t1730611800\n01:30:00\t1730615400\t1730615400");
+}
+
+#[test]
+fn an_error_keeps_its_kind() {
+    let kind = |sql| session().sql(sql).unwrap_err().kind();
+    assert_eq!(kind("SELECT half(array(1))"), ErrorKind::WrongArguments);
+    assert_eq!(
+        kind("SELECT greet('a', word) FROM (SELECT explode(array('b')) AS word) t"),
+        ErrorKind::NeedsConstant
+    );
+    assert_eq!(kind("SELECT half(3)"), ErrorKind::Failed);
+    assert_eq!(kind("SELECT half(0)"), ErrorKind::Panicked);
 }
 
 #[test]

@@ -1,12 +1,17 @@
-//! The host's end of the interface.
+//! The host's end of the interface, which shows a plugin's functions as core's own `Function`s.
 
+mod aggregate;
+mod columns;
 mod function;
 mod inspect;
 mod jar;
-mod kernels;
+mod kernel;
+mod scalar;
+mod table;
 
 use std::collections::BTreeMap;
 use std::error::Error as _;
+use std::ffi::{CStr, c_char};
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
@@ -17,8 +22,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use log::Level;
 use udfkit_core::{Error, Function, Result, contain};
 
-use self::function::Loaded;
-use crate::abi::{Interface, Json, SYMBOL_PREFIX, Slice, VERSION};
+use self::function::LoadedFunction;
+use self::inspect::ENTRY_PREFIX;
+use crate::abi::{UDFKIT_INTERFACE_VERSION, UdfkitEntry, UdfkitPlugin};
+use crate::crossing::error::receive;
 use crate::{Library, Manifest};
 
 /// Every library that this process has loaded, by its size and a hash of its bytes.
@@ -63,7 +70,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// Maps a private copy: the system's loader would answer a path that it has seen with the old code,
 /// and a build that overwrote a mapped file would crash this process.
-fn map(bytes: &[u8]) -> Result<&'static Interface> {
+fn map(bytes: &[u8]) -> Result<&'static UdfkitPlugin> {
     let copy = || {
         let mut file = tempfile::Builder::new()
             .prefix("udfkit-")
@@ -78,13 +85,9 @@ fn map(bytes: &[u8]) -> Result<&'static Interface> {
     // SAFETY: the caller trusts the library, which `inspect` found to be a plugin.
     let library = unsafe { libloading::Library::new(copy.as_os_str()) }.map_err(loader_error)?;
     let library = ManuallyDrop::new(library);
+    let name = format!("{ENTRY_PREFIX}{UDFKIT_INTERFACE_VERSION}");
     // SAFETY: the version in the function's name fixes its type, and the library is never unloaded.
-    let entry = unsafe {
-        library.get::<extern "C" fn() -> &'static Interface>(
-            format!("{SYMBOL_PREFIX}{VERSION}").as_str(),
-        )
-    };
-    Ok(entry.map_err(loader_error)?())
+    unsafe { Ok(&*library.get::<UdfkitEntry>(name.as_str()).map_err(loader_error)?()) }
 }
 
 fn loader_error(error: libloading::Error) -> Error {
@@ -92,22 +95,30 @@ fn loader_error(error: libloading::Error) -> Error {
         .context("the system's loader refused its copy in the temporary folder, TMPDIR")
 }
 
-fn open(interface: &'static Interface) -> Result<Library> {
-    let mut manifest = Json::default();
-    (interface.open)(log_record, &mut manifest).into_result()?;
-    let manifest: Manifest = manifest.read()?;
-    let functions = manifest.functions.iter().cloned().enumerate();
-    let functions = functions
-        .map(|(index, info)| Arc::new(Loaded { interface, index, info }) as Arc<dyn Function>)
+fn open(plugin: &'static UdfkitPlugin) -> Result<Library> {
+    let mut manifest = std::ptr::null();
+    // SAFETY: any thread may call `log_record`, and on success the plugin points at a text.
+    let manifest = unsafe {
+        receive((plugin.open)(Some(log_record), &mut manifest))?;
+        CStr::from_ptr(manifest)
+    };
+    let manifest: Manifest = serde_json::from_slice(manifest.to_bytes())?;
+    let functions = (manifest.functions.iter().cloned())
+        .map(|info| Arc::new(LoadedFunction { plugin, info }) as Arc<dyn Function>)
         .collect();
     Ok(Library { manifest, functions })
 }
 
-extern "C" fn log_record(level: usize, target: Slice<'_, u8>, message: Slice<'_, u8>) {
-    let level = Level::iter().find(|&known| known as usize == level).unwrap_or(Level::Trace);
+/// # Safety
+/// Both texts are valid.
+unsafe extern "C" fn log_record(level: u32, target: *const c_char, message: *const c_char) {
+    let level = Level::iter().find(|&known| known as u32 == level).unwrap_or(Level::Trace);
+    // SAFETY: the caller's promise.
+    let [target, message] =
+        [target, message].map(|text| unsafe { CStr::from_ptr(text) }.to_string_lossy());
     // A logger that panics leaves nowhere to report it.
     let _ = contain(|| {
-        log::log!(target: &String::from_utf8_lossy(target.get()), level, "{}", String::from_utf8_lossy(message.get()));
+        log::log!(target: &target, level, "{message}");
         Ok(())
     });
 }

@@ -4,7 +4,10 @@
 use object::{Architecture, BinaryFormat, File, FileKind, Object};
 use udfkit_core::{Error, Result};
 
-use crate::abi::{SYMBOL_PREFIX, VERSION};
+use crate::abi::UDFKIT_INTERFACE_VERSION as VERSION;
+
+/// The name of the function that a plugin exports, less the version that ends it.
+pub(super) const ENTRY_PREFIX: &str = "udfkit_plugin_v";
 
 pub(super) fn check(bytes: &[u8]) -> Result<()> {
     if bytes.is_empty() {
@@ -65,6 +68,6 @@ fn interface_version(file: &File<'_>) -> object::Result<Option<u32>> {
     let names = exports.iter().filter_map(|export| str::from_utf8(export.name().into_name()?).ok());
     // Mach-O puts an underscore before each name.
     Ok(names
-        .filter_map(|name| name.trim_start_matches('_').strip_prefix(SYMBOL_PREFIX)?.parse().ok())
+        .filter_map(|name| name.trim_start_matches('_').strip_prefix(ENTRY_PREFIX)?.parse().ok())
         .max())
 }
