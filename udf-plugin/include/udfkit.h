@@ -146,7 +146,7 @@ typedef struct UdfkitTableRows {
 
 // Where a table function's rows go.
 typedef struct UdfkitSink {
-  // The host's own pointer, which is passed to `push`.
+  // The host's own pointer, for `push` to read.
   void *context;
   // Takes some rows.
   struct UdfkitError *(*push)(struct UdfkitSink *sink, const struct UdfkitTableRows *rows);

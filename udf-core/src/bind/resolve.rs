@@ -203,6 +203,7 @@ fn target(shape: &Shape, ty: &SqlType, variables: &Variables) -> Option<SqlType>
         Form::Variable(variable) => variables.bound.get(variable)?.clone(),
         Form::Free => ty.clone(),
         Form::Exact(exact) => exact.clone(),
+        Form::Instant => SqlType::Timestamp,
         Form::Decimal => ty.as_decimal().map_or(SqlType::Decimal(10, 0), |(precision, scale)| {
             SqlType::Decimal(precision, scale)
         }),
