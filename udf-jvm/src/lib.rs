@@ -6,6 +6,7 @@
 #![deny(unsafe_code)]
 
 mod aggregate;
+mod batch;
 mod call;
 mod describe;
 mod inputs;

@@ -102,7 +102,8 @@ fn link_all(env: Env) -> Result<()> {
     LINKS.get_or_init(|| links);
     // This fails only if the crate has set a logger of its own, which then keeps its records.
     log::set_logger(&logger::JavaLogger).ok();
-    natives::register(&env, package)
+    natives::register(&env, package)?;
+    crate::batch::register(&env, package)
 }
 
 fn links() -> &'static Links {

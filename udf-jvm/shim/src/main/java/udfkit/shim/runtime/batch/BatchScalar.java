@@ -23,8 +23,9 @@ public final class BatchScalar {
   public Column evaluate(int rows, Column... arguments) {
     failures.clear();
     long reply = batch.ask(Request.EVALUATE, result.slot, rows, Batch.arguments(0, arguments).array());
-    batch.bytes += Memory.getLong(reply);
-    long failed = result.attach(reply + 8);
+    long size = result.attach(reply);
+    batch.bytes += Memory.getLong(size);
+    long failed = size + 8;
     for (long left = Memory.getLong(failed); left > 0; left--) {
       failures.set((int) Memory.getLong(failed + 8 * left));
     }

@@ -29,7 +29,10 @@ public final class BatchTable {
     int rows = (int) Memory.getLong(reply);
     if (rows > 0) {
       parents = Memory.getLong(reply + 8);
-      columns.attach(reply + 16);
+      long next = reply + 16;
+      for (Column column : columns.children) {
+        next = column.attach(next);
+      }
     }
     return rows;
   }

@@ -227,6 +227,11 @@ public final class InputColumn extends Column {
     return start;
   }
 
+  /** Where the bytes or the items that have been added end. */
+  public int end() {
+    return used;
+  }
+
   /** Sets where a row's bytes or items end. */
   public void putEnd(int row, int end) {
     putInt(row + 1, end);
