@@ -53,6 +53,13 @@ install_hive() {
     dependency:build-classpath -DincludeTypes=jar -Dmdep.outputFile="$UDFKIT_CACHE/$1.classpath"
 }
 
+install_hetu() {
+  install_from_conda_forge jdk-8 openjdk=8
+  install_once hetu.classpath "$(<"$engine_tests/hetu/pom.xml")" \
+    mvn --batch-mode --quiet --file "$engine_tests/hetu/pom.xml" \
+    dependency:build-classpath -DincludeTypes=jar -Dmdep.outputFile="$UDFKIT_CACHE/hetu.classpath"
+}
+
 # `package FOLDER OPTION…` runs this checkout's `udfkit package` there, and prints the JAR's path.
 package() {
   (cd "$1" && cargo run --quiet --manifest-path "$repository/udf-cli/Cargo.toml" -- package "${@:2}")

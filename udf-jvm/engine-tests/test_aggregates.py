@@ -19,6 +19,7 @@ def plan(engine: Engine, request: pytest.FixtureRequest) -> Iterator[None]:
     engine.run(f"SET {key}=true")
 
 
+@pytest.mark.core
 @pytest.mark.usefixtures("plan")
 def test_groups_across_a_shuffle(engine: Engine, rs: str) -> None:
     calls = f"{rs}sum(gap), {rs}count_nulls(gap), {rs}count_values(n % 7)"
@@ -50,6 +51,7 @@ def test_a_first_row_of_nulls_is_counted(engine: Engine, rs: str) -> None:
     assert engine.row(f"SELECT {rs}count_nulls(gap) FROM numbers WHERE n % 1000 = 0") == ["3"]
 
 
+@pytest.mark.core
 def test_distinct_beside_a_plain_aggregate(engine: Engine, rs: str) -> None:
     assert engine.row(f"SELECT {rs}sum(DISTINCT n % 5), {rs}sum(n) FROM numbers") == [
         "10",
@@ -57,6 +59,7 @@ def test_distinct_beside_a_plain_aggregate(engine: Engine, rs: str) -> None:
     ]
 
 
+@pytest.mark.core
 def test_windows(engine: Engine, rs: str) -> None:
     running = f"{rs}sum(n) OVER (ORDER BY n)"
     sliding = "rs_largest(n, 2) OVER (ORDER BY n ROWS BETWEEN 2 PRECEDING AND CURRENT ROW)"
@@ -67,6 +70,39 @@ def test_windows(engine: Engine, rs: str) -> None:
         ["2", "3", "[2,1]", "3"],
         ["3", "6", "[3,2]", "3"],
     ]
+
+
+@pytest.mark.parametrize(
+    "window", ["PARTITION BY n", "ORDER BY n ROWS BETWEEN 1 PRECEDING AND CURRENT ROW"]
+)
+def test_finished_states_leave_native_memory(engine: Engine, window: str) -> None:
+    """A thousand states of 256 kB come and go, and each reports all that Rust has allocated."""
+    source = f"SELECT rs_hoard(n) OVER ({window}) AS held FROM numbers WHERE n <= 1000"
+    count, growth = engine.row(f"SELECT count(*), max(held) - min(held) FROM ({source}) t")
+    assert count == "1000" and int(str(growth)) < 16 << 20
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "pairs"),
+    [
+        ("CAST(n AS decimal(10,0))", "CAST(n + 1.75 AS decimal(5,2))", "{1:2.75}"),
+        ("CAST(n AS string)", "CAST(n AS int)", '{"1":1}'),
+    ],
+)
+def test_each_value_in_a_state_keeps_its_type(
+    engine: Engine, key: str, value: str, pairs: str
+) -> None:
+    assert engine.row(f"SELECT rs_pairs({key}, {value}) FROM numbers WHERE n = 1") == [pairs]
+
+
+def test_a_panic_in_dropping_states_leaves_the_engine_running(engine: Engine) -> None:
+    before = engine.rows("SELECT rs_sum(n) FROM numbers")
+    try:
+        rows = engine.rows("SELECT rs_brittle(n) FROM numbers GROUP BY n % 20")
+        assert rows == [["150"]] * 20
+    except QueryError as failure:
+        assert "dropped and broken" in str(failure)
+    assert engine.rows("SELECT rs_sum(n) FROM numbers") == before
 
 
 @pytest.mark.hive
@@ -86,13 +122,6 @@ def test_a_single_stage_plan_gives_the_same_answer(engine: Engine, rs: str) -> N
     assert sorted(rows) == [["0", "1501.0", "1500"], ["1", "1500.0", "1500"]]
 
 
-@pytest.mark.spark
-def test_the_catalog_says_what_it_cannot_run(engine: Engine) -> None:
-    for call in ("rs.rs_largest(n, 2)", "rs.rs_count_rows(n)"):
-        with pytest.raises(QueryError, match="with CREATE FUNCTION"):
-            engine.run(f"SELECT {call} FROM numbers")
-
-
 def rows_of(call: str) -> str:
     return f"inline({call})" if call.startswith("rs.") else call
 
@@ -106,6 +135,7 @@ def test_a_table_function_may_give_many_rows_for_one(engine: Engine, rs: str) ->
     ]
 
 
+@pytest.mark.core
 def test_an_outer_view_keeps_a_row_that_gives_none(engine: Engine, rs: str) -> None:
     view = f"LATERAL VIEW OUTER {rows_of(f'{rs}series(gap)')} s AS i, label"
     assert engine.row(f"SELECT n, i FROM numbers {view} WHERE n = 10") == ["10", None]

@@ -41,6 +41,14 @@ def test_hive_is_told_the_size_of_a_state(engine: Hive) -> None:
     assert int(small) < 1000 and int(large) >= 80_000
 
 
+def test_a_finished_state_can_be_updated_again(engine: Hive) -> None:
+    assert check(engine, "resume") == ["1"] * 10 + ["2"] * 10 + ["3"] * 10
+
+
+def test_xss_gives_a_function_more_stack(engine: Hive) -> None:
+    assert check(engine, "stack", "4096", options=("-Xss16m",)) == ["4096"]
+
+
 def test_a_host_without_a_library_is_told_what_to_build(engine: Hive) -> None:
     first, second = check(engine, "failure", options=("-Dos.arch=s390x",))
     assert "this host is linux-s390x, and the JAR was built for linux-" in first

@@ -124,3 +124,21 @@ impl Archive {
         self.add(name, items.flat_map(|item| [item, "\0"]).collect::<String>().as_bytes())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_build_id_follows_the_library_and_the_resources() {
+        let folder = tempfile::tempdir().unwrap();
+        let id = |library: &str, resource: &str| {
+            fs::write(folder.path().join("words"), resource).unwrap();
+            let libraries = [("linux-x86_64".to_owned(), library.into())].into();
+            build_id(&libraries, &files_in(folder.path()).unwrap()).unwrap()
+        };
+        assert_eq!(id("a", "b"), id("a", "b"));
+        assert_ne!(id("a", "b"), id("c", "b"));
+        assert_ne!(id("a", "b"), id("a", "c"));
+    }
+}

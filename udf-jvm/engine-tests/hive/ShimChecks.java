@@ -22,6 +22,7 @@ import org.apache.hadoop.io.Text;
 /** Calls the classes of a JAR as Hive does, and prints what they give. Arguments: JAR CHECK [FILE]. */
 public final class ShimChecks {
   private static final ObjectInspector[] STRING = {writableStringObjectInspector};
+  private static final ObjectInspector[] BIGINT = {javaLongObjectInspector};
 
   private static URL jar;
 
@@ -52,7 +53,17 @@ public final class ShimChecks {
         System.out.println(evaluate(copy, new Text("after")));
         break;
       case "estimate":
-        estimate(loader);
+        estimate(countValues(loader, GenericUDAFEvaluator.Mode.PARTIAL1));
+        break;
+      case "resume":
+        resumeFinishedStates(countValues(loader, GenericUDAFEvaluator.Mode.COMPLETE));
+        break;
+      case "stack":
+        GenericUDF deep = (GenericUDF) loader.loadClass("engine_functions.RsUseStack").getConstructor().newInstance();
+        deep.initialize(BIGINT);
+        Thread task = new Thread(() -> printResult(deep, Long.valueOf(arguments[2])));
+        task.start();
+        task.join();
         break;
       default:
         for (int attempt = 0; attempt < 2; attempt++) {
@@ -81,18 +92,34 @@ public final class ShimChecks {
     Files.write(Paths.get(file), Collections.singleton(oneLine));
   }
 
-  private static void estimate(ClassLoader loader) throws Exception {
-    ObjectInspector[] bigint = {javaLongObjectInspector};
+  private static GenericUDAFEvaluator countValues(ClassLoader loader, GenericUDAFEvaluator.Mode mode) throws Exception {
     // The constructor of Hive's own implementation differs between versions.
     GenericUDAFParameterInfo info =
         (GenericUDAFParameterInfo)
             Proxy.newProxyInstance(
                 loader,
                 new Class<?>[] {GenericUDAFParameterInfo.class},
-                (proxy, method, none) -> method.getReturnType() == boolean.class ? (Object) false : bigint);
+                (proxy, method, none) -> method.getReturnType() == boolean.class ? (Object) false : BIGINT);
     Object resolver = loader.loadClass("checks.CountValues").getConstructor().newInstance();
     GenericUDAFEvaluator evaluator = ((AbstractGenericUDAFResolver) resolver).getEvaluator(info);
-    evaluator.init(GenericUDAFEvaluator.Mode.PARTIAL1, bigint);
+    evaluator.init(mode, BIGINT);
+    return evaluator;
+  }
+
+  /** Takes turns between more finished states than stay in native memory. */
+  private static void resumeFinishedStates(GenericUDAFEvaluator evaluator) throws Exception {
+    AbstractAggregationBuffer[] buffers = new AbstractAggregationBuffer[10];
+    for (int turn = 0; turn < 3 * buffers.length; turn++) {
+      int group = turn % buffers.length;
+      if (buffers[group] == null) {
+        buffers[group] = (AbstractAggregationBuffer) evaluator.getNewAggregationBuffer();
+      }
+      evaluator.iterate(buffers[group], new Object[] {(long) turn});
+      System.out.println(evaluator.terminate(buffers[group]));
+    }
+  }
+
+  private static void estimate(GenericUDAFEvaluator evaluator) throws Exception {
     AbstractAggregationBuffer buffer = (AbstractAggregationBuffer) evaluator.getNewAggregationBuffer();
     System.out.println(GenericUDAFEvaluator.isEstimable(buffer));
     for (long value = 1; value <= 10_000; value++) {
@@ -113,7 +140,15 @@ public final class ShimChecks {
     return function;
   }
 
-  private static Object evaluate(GenericUDF function, Text text) throws Exception {
-    return function.evaluate(new GenericUDF.DeferredObject[] {new GenericUDF.DeferredJavaObject(text)});
+  private static void printResult(GenericUDF function, Object argument) {
+    try {
+      System.out.println(evaluate(function, argument));
+    } catch (Exception failure) {
+      throw new AssertionError(failure);
+    }
+  }
+
+  private static Object evaluate(GenericUDF function, Object argument) throws Exception {
+    return function.evaluate(new GenericUDF.DeferredObject[] {new GenericUDF.DeferredJavaObject(argument)});
   }
 }

@@ -70,3 +70,48 @@ impl Largest {
         self.numbers.clone()
     }
 }
+
+#[derive(Default, UdfType)]
+struct Pairs(Vec<(Value, Value)>);
+
+#[udaf]
+impl Pairs {
+    fn iterate(&mut self, key: Any, value: Any<1>) {
+        self.0.push((key.to_value(), value.to_value()));
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    fn terminate(&self) -> MapOf<Vec<(Value, Value)>> {
+        MapOf(self.0.clone())
+    }
+}
+
+/// Counts rows, in a state that panics when it is dropped.
+#[derive(Default, UdfType)]
+struct Brittle {
+    rows: i64,
+}
+
+impl Drop for Brittle {
+    fn drop(&mut self) {
+        assert!(self.rows < 2, "dropped and broken");
+    }
+}
+
+#[udaf]
+impl Brittle {
+    fn iterate(&mut self, _row: i64) {
+        self.rows += 1;
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.rows += other.rows;
+    }
+
+    fn terminate(&self) -> i64 {
+        self.rows
+    }
+}

@@ -3,6 +3,7 @@
 mod aggregates;
 mod batch;
 mod checkpoints;
+mod hetu;
 mod hive;
 mod process;
 mod scalars;

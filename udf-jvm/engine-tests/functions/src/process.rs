@@ -46,3 +46,29 @@ fn stall_once(number: i64, at: i64, marker: &str) -> std::io::Result<i64> {
     }
     Ok(number)
 }
+
+#[derive(Default, UdfType)]
+struct Hoard(String);
+
+/// The bytes that Rust has allocated, from a state that holds 256 kB.
+#[udaf]
+impl Hoard {
+    fn iterate(&mut self, _row: i64) {
+        self.0 = "x".repeat(1 << 18);
+    }
+
+    fn merge(&mut self, mut other: Self) {
+        std::mem::swap(self, &mut other);
+    }
+
+    fn terminate(&self) -> i64 {
+        ALLOCATOR.allocated() as i64
+    }
+}
+
+/// Recurses through `kilobytes` of stack, and returns them.
+#[udf]
+fn use_stack(kilobytes: i64) -> i64 {
+    let frame = std::hint::black_box([0_u8; 1 << 16]);
+    if kilobytes <= 0 { 0 } else { use_stack(kilobytes - 64) + 64 + i64::from(frame[0]) }
+}

@@ -125,3 +125,21 @@ fn say(text: &str) -> bool {
         scope.spawn(|| log::warn!("another thread said {text}")).join().is_ok()
     })
 }
+
+struct LineAt(Arc<String>);
+
+/// A line of the word list, from a loader that captures the line's number.
+#[udf]
+impl LineAt {
+    fn initialize(call: &Call) -> udfkit::Result<Self> {
+        let line: usize = call.constant::<i32>(1)?.try_into()?;
+        let word = call.shared("lists/words.txt", |path| {
+            Ok(fs::read_to_string(path)?.lines().nth(line).unwrap_or_default().to_owned())
+        });
+        word.map(Self)
+    }
+
+    fn evaluate(&self, _row: i64, _line: i32) -> String {
+        self.0.to_string()
+    }
+}
