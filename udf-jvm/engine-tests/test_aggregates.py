@@ -96,13 +96,11 @@ def test_each_value_in_a_state_keeps_its_type(
 
 
 def test_a_panic_in_dropping_states_leaves_the_engine_running(engine: Engine) -> None:
-    before = engine.rows("SELECT rs_sum(n) FROM numbers")
-    try:
-        rows = engine.rows("SELECT rs_brittle(n) FROM numbers GROUP BY n % 20")
-        assert rows == [["150"]] * 20
-    except QueryError as failure:
-        assert "dropped and broken" in str(failure)
-    assert engine.rows("SELECT rs_sum(n) FROM numbers") == before
+    with pytest.raises(QueryError) as failure:
+        engine.run("SELECT rs_brittle(n) FROM numbers GROUP BY n % 20")
+    # Hive's MapReduce keeps a task's error to the log.
+    assert "dropped and broken" in str(failure.value) + engine.log.read_text()
+    assert engine.row("SELECT rs_sum(n) FROM numbers") == ["4501500"]
 
 
 @pytest.mark.hive

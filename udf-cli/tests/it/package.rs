@@ -32,6 +32,22 @@ fn a_crate_that_is_no_plugin_is_told_what_it_lacks() {
 }
 
 #[test]
+fn the_jni_entry_is_turned_on_under_the_name_that_the_crate_gives_udfkit() {
+    let dependency = "[dependencies]\nkit = { package = 'udfkit', path = '.kit' }";
+    let folder = folder(&[
+        ("Cargo.toml", &format!("{CRATE}crate-type = ['cdylib']\n{dependency}")),
+        ("lib.rs", ""),
+    ]);
+    let kit = folder.path().join(".kit");
+    fs::create_dir(&kit).unwrap();
+    let manifest = "[package]\nname = 'udfkit'\n[lib]\npath = 'lib.rs'\n[features]\njvm = []";
+    fs::write(kit.join("Cargo.toml"), manifest).unwrap();
+    fs::write(kit.join("lib.rs"), r#"#[cfg(feature = "jvm")] compile_error!("jvm is on");"#)
+        .unwrap();
+    udfkit(folder.path(), &["package"], "").fails(1, &["jvm is on"]);
+}
+
+#[test]
 fn targets_are_checked_before_any_build() {
     let package =
         |arguments: &[&str]| udfkit(folder(&[]).path(), &[&["package"], arguments].concat(), "");

@@ -8,7 +8,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 
-/** What differs between Hive and Spark. A host is made while a query is planned, and travels with it. */
+/** What differs between engines. A host is made while a query is planned, and travels with it. */
 public abstract class Host implements Serializable {
   private static final long serialVersionUID = 1;
   public static final String ZONE = "hive.local.time.zone";

@@ -33,7 +33,7 @@ public final class Library {
 
   private Library() {}
 
-  /** Not a static initialiser, whose failure would show its message only once. */
+  /** Loads the library once. A static initialiser would show a failure's message only the first time. */
   public static void load() {
     if (!loaded) {
       loadOnce();
