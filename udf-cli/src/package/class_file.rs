@@ -28,6 +28,7 @@ const LDC_W: u8 = 0x13;
 pub enum Element<'a> {
     Text(&'a str),
     Flag(bool),
+    Classes(&'a [String]),
 }
 
 /// A public final class in the making. Class names are internal ones, with slashes.
@@ -94,6 +95,12 @@ impl ClassFile {
             bytes.extend(self.utf8(name).to_be_bytes());
             bytes.extend(match *value {
                 Element::Text(text) => tagged(b's', &[self.utf8(text)]),
+                Element::Classes(classes) => {
+                    let classes: Vec<_> = (classes.iter())
+                        .map(|class| tagged(b'c', &[self.utf8(&format!("L{class};"))]))
+                        .collect();
+                    [vec![b'['], counted(&classes)].concat()
+                }
                 Element::Flag(flag) => {
                     tagged(b'Z', &[self.constant(tagged(INTEGER, &[0, flag.into()]))])
                 }

@@ -15,6 +15,10 @@ use super::shim::Engines;
 
 const DESCRIPTION: &str = "org/apache/hadoop/hive/ql/exec/Description";
 const UDF_TYPE: &str = "org/apache/hadoop/hive/ql/udf/UDFType";
+const VECTORIZED: &str = "org/apache/hadoop/hive/ql/exec/vector/VectorizedExpressions";
+/// The classes of `VectorCalls.java`, in the order that Hive must try them.
+const VECTOR_CALLS: &str =
+    "Project0 Project1 Project2 Project3 Filter0 Filter1 Filter2 Filter3 Unmatched";
 
 /// Writes the JAR and the script into `folder`, and returns the JAR's path.
 pub fn write(
@@ -63,6 +67,11 @@ fn class(function: &FunctionInfo, package: &str) -> Result<(String, Vec<u8>)> {
         ],
     );
     class.annotate(UDF_TYPE, &[("deterministic", Element::Flag(!function.volatile))]);
+    if function.kind == Kind::Scalar {
+        let in_package = |call| format!("{package}/hive/VectorCalls${call}");
+        let calls: Vec<_> = VECTOR_CALLS.split(' ').map(in_package).collect();
+        class.annotate(VECTORIZED, &[("value", Element::Classes(&calls))]);
+    }
     Ok((format!("{name}.class"), class.finish()))
 }
 

@@ -21,8 +21,8 @@ import org.apache.hadoop.hive.ql.processors.CommandProcessorFactory;
 import org.apache.hadoop.hive.ql.session.SessionState;
 
 /**
- * Runs Hive in this JVM. Each line of stdin is a statement as a JSON string; each line of stdout is
- * its answer. The arguments are settings, as key=value.
+ * Runs Hive in this JVM. Each line of stdin is a statement as a JSON string, or {"setting": key};
+ * each line of stdout is its answer. The arguments are settings, as key=value.
  */
 public final class HiveShell {
   private HiveShell() {}
@@ -41,7 +41,12 @@ public final class HiveShell {
     for (String line; (line = statements.readLine()) != null; ) {
       Map<String, Object> answer = new HashMap<>();
       try {
-        run(session.getConf(), json.fromJson(line, String.class), answer);
+        Object request = json.fromJson(line, Object.class);
+        if (request instanceof Map) {
+          answer.put("value", session.getConf().get((String) ((Map<?, ?>) request).get("setting"), ""));
+        } else {
+          run(session.getConf(), (String) request, answer);
+        }
       } catch (Exception | LinkageError | AssertionError failure) {
         StringWriter trace = new StringWriter();
         failure.printStackTrace(new PrintWriter(trace));

@@ -68,7 +68,66 @@
     </profile>
     <profile>
       <id>hive4</id>
-      <properties><hive>4.0.1</hive><hadoop>3.3.6</hadoop><metastore>hive-standalone-metastore-server</metastore></properties>
+      <properties><hive>4.0.1</hive><hadoop>3.3.6</hadoop><metastore>hive-standalone-metastore-server</metastore><tez>0.10.4</tez></properties>
+      <!-- HiveServer2 with its client, and Tez. -->
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hive</groupId><artifactId>hive-service</artifactId><version>${hive}</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hive</groupId><artifactId>hive-jdbc</artifactId><version>${hive}</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hive</groupId><artifactId>hive-hplsql</artifactId><version>${hive}</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hive</groupId><artifactId>hive-llap-server</artifactId><version>${hive}</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.mortbay.jasper</groupId><artifactId>apache-jsp</artifactId><version>8.5.70</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.tez</groupId><artifactId>tez-common</artifactId><version>${tez}</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.tez</groupId><artifactId>tez-dag</artifactId><version>${tez}</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.tez</groupId><artifactId>tez-mapreduce</artifactId><version>${tez}</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.tez</groupId><artifactId>tez-runtime-internals</artifactId><version>${tez}</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.tez</groupId><artifactId>tez-runtime-library</artifactId><version>${tez}</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.tez</groupId><artifactId>hadoop-shim</artifactId><version>${tez}</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.roaringbitmap</groupId><artifactId>RoaringBitmap</artifactId><version>0.7.45</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.roaringbitmap</groupId><artifactId>shims</artifactId><version>0.7.45</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.codehaus.jettison</groupId><artifactId>jettison</artifactId><version>1.5.4</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>

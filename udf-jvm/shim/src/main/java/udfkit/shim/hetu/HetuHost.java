@@ -2,8 +2,6 @@ package udfkit.shim.hetu;
 
 import java.io.File;
 import java.net.URISyntaxException;
-import java.sql.Timestamp;
-import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -52,14 +50,4 @@ final class HetuHost extends Host {
 
   @Override
   public void afterTask(Runnable cleanup) {}
-
-  @Override
-  public LocalDateTime wallClock(Timestamp timestamp) {
-    return timestamp.toLocalDateTime();
-  }
-
-  @Override
-  public Timestamp timestamp(LocalDateTime wallClock) {
-    return Timestamp.valueOf(wallClock);
-  }
 }

@@ -1,6 +1,7 @@
 package udfkit.shim.hive;
 
-import java.util.Arrays;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
 import org.apache.hadoop.hive.ql.udf.generic.AbstractGenericUDAFResolver;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
@@ -8,11 +9,20 @@ import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFParameterInfo;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import udfkit.shim.runtime.CallSpec;
 import udfkit.shim.runtime.Host;
+import udfkit.shim.runtime.HostProvider;
 
 /** The base of each aggregate's class. */
 @SuppressWarnings("deprecation")
 public abstract class HiveAggregate extends AbstractGenericUDAFResolver {
   private static final ThreadLocal<Boolean> DISTINCT_EXPECTED = new ThreadLocal<>();
+  /** The names under which Hive has vectorised aggregates of its own. */
+  private static final String[] VECTORISED_NAMES =
+      "count sum avg min max variance var_pop var_samp std stddev stddev_pop stddev_samp".split(" ");
+
+  static {
+    // Spark initialises the class at CREATE FUNCTION, and this installs its native expressions.
+    HostProvider.find(null);
+  }
 
   private final String name;
   private final Host planned;
@@ -26,11 +36,34 @@ public abstract class HiveAggregate extends AbstractGenericUDAFResolver {
   public GenericUDAFEvaluator getEvaluator(GenericUDAFParameterInfo info) throws SemanticException {
     ObjectInspector[] inspectors = info.getParameterObjectInspectors();
     // Hive keeps one resolver for all queries; Spark makes one for each call, and ships it.
-    Host host = planned instanceof HiveHost ? new HiveHost() : planned;
+    Host host = HiveHost.renew(planned);
     refuseLostDistinct(info);
+    if (host instanceof HiveHost && isVectorisedByName(info.isWindowing())) {
+      refuseBuiltInNames();
+    }
     // Hive removes duplicates itself, except in a window.
     CallSpec call = HiveArguments.call(name, host, inspectors, info.isDistinct() && info.isWindowing());
     return new HiveEvaluator(call, HiveArguments.constants(inspectors), HiveArguments.plan(call).resultType);
+  }
+
+  /** Hive 2 picks a vectorised aggregate by its name alone, and later versions a window's, on Tez. */
+  private static boolean isVectorisedByName(boolean isWindow) {
+    Configuration settings = HiveHost.configuration();
+    if (!settings.getBoolean("hive.vectorized.execution.enabled", false)) {
+      return false;
+    }
+    boolean hasVectorisedWindows = settings.get("hive.vectorized.execution.ptf.enabled") != null;
+    return hasVectorisedWindows ? isWindow && !"mr".equals(settings.get("hive.execution.engine")) : !isWindow;
+  }
+
+  private void refuseBuiltInNames() throws SemanticException {
+    for (String builtIn : VECTORISED_NAMES) {
+      if (FunctionRegistry.getGenericUDAFResolver(builtIn) == this) {
+        throw new SemanticException(
+            "Hive would run its own " + builtIn + " in place of " + name + ": register it under another name, or "
+                + Guards.SETTING);
+      }
+    }
   }
 
   /**
@@ -51,7 +84,6 @@ public abstract class HiveAggregate extends AbstractGenericUDAFResolver {
 
   /** The optimizer does not set `isWindowing`, so only the caller tells. */
   private static boolean isOptimizingWindow() {
-    return Arrays.stream(new Throwable().getStackTrace())
-        .anyMatch(frame -> frame.getMethodName().equals("getWindowAggregateFunctionInfo"));
+    return CallStack.hasMethod("getWindowAggregateFunctionInfo");
   }
 }

@@ -33,7 +33,7 @@ final class HiveArguments {
     try {
       Wire wire = new Wire().putInt(inspectors.length);
       for (ObjectInspector inspector : inspectors) {
-        HiveTypes.of(inspector).write(wire);
+        HiveTypes.of(inspector, host).write(wire);
         wire.putBoolean(inspector instanceof ConstantObjectInspector);
         if (inspector instanceof ConstantObjectInspector) {
           Object value = ((ConstantObjectInspector) inspector).getWritableConstantValue();

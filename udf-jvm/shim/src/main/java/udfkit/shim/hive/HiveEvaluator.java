@@ -1,7 +1,6 @@
 package udfkit.shim.hive;
 
 import java.io.Serializable;
-import java.util.Arrays;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
@@ -91,8 +90,8 @@ public final class HiveEvaluator extends GenericUDAFEvaluator implements Seriali
    * or has only constants would count it, and nothing but its caller tells it from a real row.
    */
   private static boolean isStandInForNoRows() {
-    return Arrays.stream(new Throwable().getStackTrace())
-        .filter(frame -> frame.getClassName().endsWith(".exec.GroupByOperator"))
+    return CallStack.frames()
+        .filter(frame -> CallStack.isIn(frame, "GroupByOperator"))
         .findFirst()
         .map(frame -> frame.getMethodName().equals("closeOp"))
         .orElse(false);
@@ -110,7 +109,7 @@ public final class HiveEvaluator extends GenericUDAFEvaluator implements Seriali
 
   @Override
   public Object terminate(AggregationBuffer buffer) {
-    return HiveValues.read(groups.finish(state(buffer)), resultType, call.host);
+    return HiveValues.read(groups.finish(state(buffer)), resultType);
   }
 
   @Override

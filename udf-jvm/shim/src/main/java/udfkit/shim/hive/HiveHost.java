@@ -2,7 +2,7 @@ package udfkit.shim.hive;
 
 import java.io.File;
 import java.sql.Timestamp;
-import java.time.LocalDateTime;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,6 +12,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.session.SessionState;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPNull;
 import udfkit.shim.runtime.Host;
 import udfkit.shim.runtime.HostProvider;
 
@@ -19,13 +20,43 @@ import udfkit.shim.runtime.HostProvider;
 final class HiveHost extends Host {
   private static final long serialVersionUID = 1;
 
+  private final long queryStart = currentQueryStart();
+  /** Hive 2 prints its instants in the JVM's zone. In any other, a function must get what Hive prints. */
+  private final boolean hasInstants = !HiveCalendar.IS_PROLEPTIC && isJvmZone(zoneName());
+
   /** The engine that is making a function's class now: Hive, or another that runs Hive's classes. */
   static Host current(String function) {
     Host other = HostProvider.find(function);
     return other != null ? other : new HiveHost();
   }
 
-  private static Configuration configuration() {
+  /**
+   * The host for a call that is being initialised. Hive copies its functions from one that it made at
+   * CREATE FUNCTION, so each query needs a new host; its tasks keep the one that came with the plan.
+   */
+  static Host renew(Host host) {
+    return host instanceof HiveHost && isInSession() ? new HiveHost() : host;
+  }
+
+  private static boolean isInSession() {
+    return MapredContext.get() == null && SessionState.get() != null;
+  }
+
+  /** The time that Hive's own current_timestamp() gives: a Timestamp in Hive 2, and later an Instant. */
+  private static long currentQueryStart() {
+    Object start = isInSession() ? Reflection.call(SessionState.get(), "getQueryCurrentTimestamp") : null;
+    if (start == null) {
+      return System.currentTimeMillis();
+    }
+    return start instanceof Instant ? ((Instant) start).toEpochMilli() : ((Timestamp) start).getTime();
+  }
+
+  @Override
+  public long queryStart() {
+    return queryStart;
+  }
+
+  static Configuration configuration() {
     if (MapredContext.get() != null) {
       return MapredContext.get().getJobConf();
     }
@@ -54,10 +85,22 @@ final class HiveHost extends Host {
     return sources != null && sources.length > 0 && sources[0].endsWith("-default.xml");
   }
 
+  private static String zoneName() {
+    return configuration().getTrimmed(ZONE, "");
+  }
+
+  private static boolean isJvmZone(String name) {
+    return name.isEmpty() || name.equalsIgnoreCase("LOCAL") || name.equals(ZoneId.systemDefault().getId());
+  }
+
   @Override
   public ZoneId zone() {
-    String name = configuration().getTrimmed(ZONE, "LOCAL");
-    return name.equalsIgnoreCase("LOCAL") ? ZoneId.systemDefault() : ZoneId.of(name, ZoneId.SHORT_IDS);
+    return isJvmZone(zoneName()) ? ZoneId.systemDefault() : ZoneId.of(zoneName(), ZoneId.SHORT_IDS);
+  }
+
+  @Override
+  public boolean hasInstants() {
+    return hasInstants;
   }
 
   @Override
@@ -81,13 +124,24 @@ final class HiveHost extends Host {
   @Override
   public void afterTask(Runnable cleanup) {}
 
-  @Override
-  public LocalDateTime wallClock(Timestamp timestamp) {
-    return timestamp.toLocalDateTime();
+  /** For a vector expression, which Hive never closes. It closes the functions that it has set up. */
+  static void atTaskEnd(Runnable cleanup) {
+    if (MapredContext.get() != null) {
+      MapredContext.get().setup(new Cleanup(cleanup));
+    }
   }
 
-  @Override
-  public Timestamp timestamp(LocalDateTime wallClock) {
-    return Timestamp.valueOf(wallClock);
+  /** A function only so that Hive closes it; any concrete one would do as its base. */
+  private static final class Cleanup extends GenericUDFOPNull {
+    private final Runnable cleanup;
+
+    Cleanup(Runnable cleanup) {
+      this.cleanup = cleanup;
+    }
+
+    @Override
+    public void close() {
+      cleanup.run();
+    }
   }
 }

@@ -7,14 +7,20 @@ import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import udfkit.shim.runtime.CallSpec;
 import udfkit.shim.runtime.Host;
+import udfkit.shim.runtime.HostProvider;
 import udfkit.shim.runtime.Kernel;
 import udfkit.shim.runtime.SqlType;
 import udfkit.shim.runtime.Wire;
 
 /** The base of each table function's class. */
 public abstract class HiveTable extends GenericUDTF {
+  static {
+    // Spark initialises the class at CREATE FUNCTION, and this installs its native expressions.
+    HostProvider.find(null);
+  }
+
   private final String name;
-  private final Host host;
+  private Host host;
   private transient CallSpec call;
   private transient SqlType columns;
   private transient HiveArguments arguments;
@@ -30,6 +36,7 @@ public abstract class HiveTable extends GenericUDTF {
   @SuppressWarnings("deprecation")
   public StructObjectInspector initialize(ObjectInspector[] inspectors) throws UDFArgumentException {
     kernel = null;
+    host = HiveHost.renew(host);
     call = HiveArguments.call(name, host, inspectors, false);
     columns = HiveArguments.plan(call).resultType;
     arguments = new HiveArguments(inspectors, HiveArguments.constants(inspectors), host);
@@ -64,7 +71,7 @@ public abstract class HiveTable extends GenericUDTF {
 
   private void forwardAll(Wire rows) throws HiveException {
     while (rows.getBoolean()) {
-      forward(HiveValues.readFields(rows, columns, host));
+      forward(HiveValues.readFields(rows, columns));
     }
   }
 

@@ -16,6 +16,7 @@ import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
+import udfkit.shim.runtime.Host;
 import udfkit.shim.runtime.SqlType;
 import udfkit.shim.runtime.SqlType.Kind;
 
@@ -23,32 +24,32 @@ import udfkit.shim.runtime.SqlType.Kind;
 final class HiveTypes {
   private HiveTypes() {}
 
-  static SqlType of(ObjectInspector inspector) {
+  static SqlType of(ObjectInspector inspector, Host host) {
     switch (inspector.getCategory()) {
       case LIST:
         ListObjectInspector list = (ListObjectInspector) inspector;
-        return new SqlType(Kind.ARRAY).with(of(list.getListElementObjectInspector()));
+        return new SqlType(Kind.ARRAY).with(of(list.getListElementObjectInspector(), host));
       case MAP:
         MapObjectInspector map = (MapObjectInspector) inspector;
         return new SqlType(Kind.MAP)
-            .with(of(map.getMapKeyObjectInspector()))
-            .with(of(map.getMapValueObjectInspector()));
+            .with(of(map.getMapKeyObjectInspector(), host))
+            .with(of(map.getMapValueObjectInspector(), host));
       case STRUCT:
         SqlType struct = new SqlType(Kind.STRUCT);
         for (StructField field : ((StructObjectInspector) inspector).getAllStructFieldRefs()) {
-          struct.with(field.getFieldName(), of(field.getFieldObjectInspector()));
+          struct.with(field.getFieldName(), of(field.getFieldObjectInspector(), host));
         }
         return struct;
       case UNION:
         SqlType union = new SqlType(Kind.UNION);
-        ((UnionObjectInspector) inspector).getObjectInspectors().forEach(choice -> union.with(of(choice)));
+        ((UnionObjectInspector) inspector).getObjectInspectors().forEach(choice -> union.with(of(choice, host)));
         return union;
       default:
-        return primitive((PrimitiveObjectInspector) inspector);
+        return primitive((PrimitiveObjectInspector) inspector, host);
     }
   }
 
-  private static SqlType primitive(PrimitiveObjectInspector inspector) {
+  private static SqlType primitive(PrimitiveObjectInspector inspector, Host host) {
     switch (inspector.getPrimitiveCategory()) {
       case VOID: return new SqlType(Kind.VOID);
       case BOOLEAN: return new SqlType(Kind.BOOLEAN);
@@ -67,7 +68,7 @@ final class HiveTypes {
       case VARCHAR: return new SqlType(Kind.VARCHAR, length(inspector), 0);
       case BINARY: return new SqlType(Kind.BINARY);
       case DATE: return new SqlType(Kind.DATE);
-      case TIMESTAMP: return new SqlType(Kind.TIMESTAMP);
+      case TIMESTAMP: return new SqlType(host.hasInstants() ? Kind.INSTANT : Kind.TIMESTAMP);
       default: throw SqlType.unsupported(inspector.getTypeName());
     }
   }
@@ -92,6 +93,7 @@ final class HiveTypes {
       case DECIMAL: return TypeInfoFactory.getDecimalTypeInfo(type.size, type.scale);
       case CHAR: return TypeInfoFactory.getCharTypeInfo(type.size);
       case VARCHAR: return TypeInfoFactory.getVarcharTypeInfo(type.size);
+      case INSTANT: return TypeInfoFactory.timestampTypeInfo;
       case ARRAY: return TypeInfoFactory.getListTypeInfo(children.get(0));
       case MAP: return TypeInfoFactory.getMapTypeInfo(children.get(0), children.get(1));
       case STRUCT: return TypeInfoFactory.getStructTypeInfo(type.names, children);

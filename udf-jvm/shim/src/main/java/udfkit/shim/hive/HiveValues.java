@@ -1,5 +1,8 @@
 package udfkit.shim.hive;
 
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -106,7 +109,11 @@ final class HiveValues {
       case DATE:
         return viaJava(inspector, (wire, value) -> wire.putInt(HiveCalendar.days(value)));
       case TIMESTAMP:
-        return viaJava(inspector, (wire, value) -> wire.putTimestamp(HiveCalendar.wallClock(value, host)));
+        boolean isInstant = host.hasInstants();
+        return viaJava(
+            inspector,
+            (wire, time) ->
+                wire.putTimestamp(HiveCalendar.seconds(time, isInstant), HiveCalendar.nanos(time), isInstant));
       default:
         return (wire, nothing) -> wire.putBoolean(false);
     }
@@ -187,7 +194,7 @@ final class HiveValues {
   }
 
   /** Reads a value into fresh Writables, which the host may keep. */
-  static Object read(Wire wire, SqlType type, Host host) {
+  static Object read(Wire wire, SqlType type) {
     if (!wire.getBoolean()) {
       return null;
     }
@@ -205,8 +212,13 @@ final class HiveValues {
       case VARCHAR: return new HiveVarcharWritable(new HiveVarchar(wire.getString(), type.size));
       case BINARY: return new BytesWritable(wire.getBytes());
       case DATE: return HiveCalendar.dateWritable(wire.getInt());
-      case TIMESTAMP: return HiveCalendar.timestampWritable(wire.getTimestamp(), host);
-      default: return readNested(wire, type, host);
+      case TIMESTAMP:
+        LocalDateTime wallClock = wire.getTimestamp();
+        return HiveCalendar.timestampWritable(wallClock.toEpochSecond(ZoneOffset.UTC), wallClock.getNano(), false);
+      case INSTANT:
+        Instant instant = wire.getInstant();
+        return HiveCalendar.timestampWritable(instant.getEpochSecond(), instant.getNano(), true);
+      default: return readNested(wire, type);
     }
   }
 
@@ -217,33 +229,33 @@ final class HiveValues {
     return text;
   }
 
-  private static Object readNested(Wire wire, SqlType type, Host host) {
+  private static Object readNested(Wire wire, SqlType type) {
     switch (type.kind) {
       case ARRAY:
         int length = wire.getInt();
         List<Object> list = new ArrayList<>(length);
         for (int i = 0; i < length; i++) {
-          list.add(read(wire, type.child(0), host));
+          list.add(read(wire, type.child(0)));
         }
         return list;
       case MAP:
         Map<Object, Object> map = new LinkedHashMap<>();
         for (int left = wire.getInt(); left > 0; left--) {
-          map.put(read(wire, type.child(0), host), read(wire, type.child(1), host));
+          map.put(read(wire, type.child(0)), read(wire, type.child(1)));
         }
         return map;
       case STRUCT:
-        return readFields(wire, type, host);
+        return readFields(wire, type);
       default:
         byte tag = wire.getByte();
-        return new StandardUnion(tag, read(wire, type.child(tag), host));
+        return new StandardUnion(tag, read(wire, type.child(tag)));
     }
   }
 
-  static Object[] readFields(Wire wire, SqlType struct, Host host) {
+  static Object[] readFields(Wire wire, SqlType struct) {
     Object[] fields = new Object[struct.children.size()];
     for (int i = 0; i < fields.length; i++) {
-      fields[i] = read(wire, struct.child(i), host);
+      fields[i] = read(wire, struct.child(i));
     }
     return fields;
   }

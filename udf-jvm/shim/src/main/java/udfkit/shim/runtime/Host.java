@@ -1,8 +1,6 @@
 package udfkit.shim.runtime;
 
 import java.io.Serializable;
-import java.sql.Timestamp;
-import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -48,10 +46,6 @@ public abstract class Host implements Serializable {
 
   /** Runs `cleanup` when the running task ends, unless the host closes its functions by itself. */
   public abstract void afterTask(Runnable cleanup);
-
-  public abstract LocalDateTime wallClock(Timestamp timestamp);
-
-  public abstract Timestamp timestamp(LocalDateTime wallClock);
 
   /** Adds the settings from which functions take the session's zone and the query's start. */
   protected void addClock(Map<String, String> settings) {

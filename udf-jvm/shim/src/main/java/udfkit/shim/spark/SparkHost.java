@@ -1,7 +1,5 @@
 package udfkit.shim.spark;
 
-import java.sql.Timestamp;
-import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -108,23 +106,5 @@ final class SparkHost extends Host {
     if (task != null && !task.isCompleted()) {
       task.addTaskCompletionListener((TaskCompletionListener) ended -> cleanup.run());
     }
-  }
-
-  private LocalDateTime wallClock(long micros) {
-    return LocalDateTime.ofInstant(DateTimeUtils.microsToInstant(micros), zone());
-  }
-
-  private long micros(LocalDateTime wallClock) {
-    return DateTimeUtils.instantToMicros(wallClock.atZone(zone()).toInstant());
-  }
-
-  @Override
-  public LocalDateTime wallClock(Timestamp timestamp) {
-    return wallClock(DateTimeUtils.fromJavaTimestamp(timestamp));
-  }
-
-  @Override
-  public Timestamp timestamp(LocalDateTime wallClock) {
-    return DateTimeUtils.toJavaTimestamp(micros(wallClock));
   }
 }
