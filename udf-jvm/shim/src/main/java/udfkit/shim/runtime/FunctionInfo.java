@@ -16,9 +16,11 @@ public final class FunctionInfo {
     /** Such as `(zip int, weight double) -> double`. */
     public final String text;
     public final List<Parameter> parameters;
+    public final boolean mayReturnNull;
 
     private Signature(Tree signature) {
       text = signature.get("text").text();
+      mayReturnNull = signature.get("result").get("nullable").flag();
       parameters = signature.get("parameters").list(Parameter::new);
     }
   }

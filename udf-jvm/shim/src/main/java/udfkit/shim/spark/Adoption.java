@@ -89,7 +89,7 @@ final class Adoption extends Rule<LogicalPlan> {
     }
     String signatures =
         function.signatures.stream().map(signature -> "_FUNC_" + signature.text + "\n").collect(Collectors.joining());
-    String[] paragraphs = function.doc.split("\n\n", 2);
+    String[] paragraphs = function.doc.replaceAll("(?m)^```.*\n?", "").split("\n\n", 2);
     String details = paragraphs.length == 2 ? "\n" + paragraphs[1] + "\n" : "";
     String usage = (signatures + function.summary).trim();
     ExpressionInfo documented =

@@ -92,7 +92,7 @@ final class Arguments {
     Binding binding = analysed.with(types, constants, host);
     if (hasAnalysedTypes() && !binding.resultType().sameType(analysed.resultType())) {
       throw new IllegalStateException(
-          analysed.name() + ": its type depends on a constant that the query turns into a column, as in GROUP BY ROLLUP");
+          analysed.name() + ": its type depends on a constant that the query turns into a column");
     }
     return binding;
   }

@@ -7,6 +7,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.DataType;
 import udfkit.shim.runtime.CallSpec;
+import udfkit.shim.runtime.FunctionInfo;
 import udfkit.shim.runtime.Plan;
 import udfkit.shim.runtime.SqlType;
 import udfkit.shim.runtime.Wire;
@@ -99,6 +100,15 @@ public final class Binding implements Serializable {
   /** A table function's is the struct of its columns. */
   public DataType resultType() {
     return resultType;
+  }
+
+  /** Whether this is the overload that was chosen. */
+  boolean isOverload(FunctionInfo.Signature signature) {
+    return plan.signature.endsWith(signature.text);
+  }
+
+  boolean mayReturnNull() {
+    return FunctionInfo.named(call.name).signatures.stream().filter(this::isOverload).anyMatch(it -> it.mayReturnNull);
   }
 
   boolean readsQueryStart() {

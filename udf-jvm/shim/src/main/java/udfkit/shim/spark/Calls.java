@@ -13,6 +13,7 @@ import scala.Function0;
 import scala.Function1;
 import scala.Option;
 import scala.collection.immutable.Seq;
+import udfkit.shim.runtime.FunctionException;
 import udfkit.shim.runtime.FunctionInfo;
 
 /** Makes the expression for a call, however the query reached the function. */
@@ -25,8 +26,10 @@ final class Calls {
       List<Expression> arguments = NamedArguments.inOrder(name, function, Scala.list(given));
       Binding binding = Arguments.bind(name, function.name, arguments);
       return make(function, binding, Arguments.children(binding, arguments));
-    } catch (IllegalStateException refusal) {
+    } catch (FunctionException refusal) {
       throw Refusal.raise(name, refusal.getMessage());
+    } catch (IllegalStateException refusal) {
+      throw Refusal.raise(name, name + ": " + refusal.getMessage());
     }
   }
 

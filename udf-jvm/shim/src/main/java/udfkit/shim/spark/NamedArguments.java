@@ -31,7 +31,7 @@ final class NamedArguments {
     for (Map.Entry<Signature, List<Expression>> order : orders.entrySet()) {
       try {
         // The types choose the overload, and might choose one that gives these names other places.
-        if (Arguments.bind(name, function.name, order.getValue()).plan().signature.endsWith(order.getKey().text)) {
+        if (Arguments.bind(name, function.name, order.getValue()).isOverload(order.getKey())) {
           return order.getValue();
         }
       } catch (IllegalStateException doesNotFit) {
@@ -42,7 +42,7 @@ final class NamedArguments {
         function.signatures.stream().map(signature -> "\n  " + name + signature.text).collect(Collectors.joining());
     throw refusal != null
         ? refusal
-        : new IllegalStateException("The named arguments of " + name + " fit no overload. Possible choices:" + choices);
+        : new IllegalStateException("the named arguments fit no overload. Possible choices:" + choices);
   }
 
   /** Null unless the named arguments come last, and name exactly the parameters that follow the others. */

@@ -2,15 +2,21 @@ package udfkit.shim.spark;
 
 import java.io.Serializable;
 import java.util.List;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.aggregate.ImperativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.TypedImperativeAggregate;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import scala.Option;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 import udfkit.shim.runtime.AggregateStates;
 import udfkit.shim.runtime.AggregateStates.State;
+import udfkit.shim.runtime.FunctionException;
 
 /** A call of an aggregate. Its states stay in Rust until Spark shuffles, spills or stores them. */
 public final class RustAggregate extends TypedImperativeAggregate<State> implements RustCall, Serializable {
@@ -22,6 +28,7 @@ public final class RustAggregate extends TypedImperativeAggregate<State> impleme
   private final int inputOffset;
   private transient Arguments arguments;
   private transient AggregateStates states;
+  private transient boolean hasUpdated;
 
   public RustAggregate(Binding analysed, Seq<Expression> children, int mutableOffset, int inputOffset) {
     this.analysed = analysed;
@@ -62,7 +69,48 @@ public final class RustAggregate extends TypedImperativeAggregate<State> impleme
   @Override
   public State update(State state, InternalRow row) {
     arguments().writeRow(states().update(state), row);
+    if (!hasUpdated) {
+      hasUpdated = true;
+      keepPastTask(state);
+    }
     return state;
+  }
+
+  /**
+   * `Dataset.observe` serialises its one state after the task has ended. Spark calls a task's
+   * listeners from last to first, so this one takes the state out of Rust before the kernel closes.
+   */
+  private void keepPastTask(State first) {
+    TaskContext task = TaskContext.get();
+    binding().host().afterTask(() -> {
+      try {
+        if (!task.isFailed() && !task.isInterrupted()) {
+          first.partial();
+        }
+      } catch (FunctionException cannotBeStored) {
+        // Most plans are done with the state, and `observe` fails when it asks for it.
+        return;
+      }
+    });
+  }
+
+  /**
+   * The result for no rows, which Spark needs when it rewrites a correlated subquery or several
+   * DISTINCTs. It puts this in place of every NULL, so a function that can return NULL has none.
+   */
+  @Override
+  public Option<Literal> defaultResult() {
+    if (binding().mayReturnNull()) {
+      return Option.empty();
+    }
+    AggregateStates own = new AggregateStates(binding().call());
+    try {
+      return Option.apply(new Literal(binding().read(own.finish(new State())), dataType()));
+    } catch (FunctionException refusesNoRows) {
+      return Option.empty();
+    } finally {
+      own.close();
+    }
   }
 
   @Override
@@ -105,7 +153,33 @@ public final class RustAggregate extends TypedImperativeAggregate<State> impleme
 
   @Override
   public Expression withNewChildrenInternal(IndexedSeq<Expression> newChildren) {
-    return new RustAggregate(analysed, newChildren, mutableOffset, inputOffset);
+    return new RustAggregate(analysed, keepConstantsInPivot(newChildren), mutableOffset, inputOffset);
+  }
+
+  /**
+   * PIVOT makes each argument NULL in the rows of other columns. One such NULL is enough to skip a
+   * row, and then the constants can stay constants.
+   */
+  private Seq<Expression> keepConstantsInPivot(Seq<Expression> newChildren) {
+    List<Expression> given = Scala.list(newChildren);
+    List<Expression> kept = Scala.list(children);
+    boolean skipsRows = false;
+    for (int i = 0; i < kept.size(); i++) {
+      if (!isOrNull(given.get(i), kept.get(i))) {
+        return newChildren;
+      }
+    }
+    for (int argument : analysed.sent()) {
+      skipsRows |= !analysed.plan().seesNull[argument];
+      kept.set(argument, given.get(argument));
+    }
+    return skipsRows ? Scala.seq(kept) : newChildren;
+  }
+
+  private static boolean isOrNull(Expression wrapped, Expression value) {
+    return wrapped instanceof If
+        && ((If) wrapped).trueValue() == value
+        && ((If) wrapped).falseValue().dataType().equals(DataTypes.NullType);
   }
 
   @Override
