@@ -20,7 +20,12 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     family = suite.rstrip("0123456789.")
 
     def families(item: pytest.Item) -> set[str]:
-        marked = {mark.name for mark in item.iter_markers()} & {"packaging", "spark", "hive", "hetu"}
+        marked = {mark.name for mark in item.iter_markers()} & {
+            "packaging",
+            "spark",
+            "hive",
+            "hetu",
+        }
         return marked or {"spark", "hive"}
 
     items[:] = [item for item in items if family in families(item)]

@@ -1,7 +1,7 @@
 """Scalar functions: every type, and each thing that a function can ask of its host."""
 
 import pytest
-from engines import Engine, QueryError
+from engines import Engine, QueryError, Spark
 
 VALUES = [
     "true",
@@ -43,9 +43,10 @@ HIVE_VALUES = [
 
 
 @pytest.mark.parametrize("shape", ["{}", "if(n = 1, {}, NULL)"], ids=["constant", "column"])
+@pytest.mark.core
 @pytest.mark.usefixtures("without_hives_optimizer")
 def test_every_type_comes_back_unchanged(engine: Engine, rs: str, shape: str) -> None:
-    values = VALUES if engine.name == "spark" else VALUES + HIVE_VALUES
+    values = VALUES if isinstance(engine, Spark) else VALUES + HIVE_VALUES
     values = [shape.format(value) for value in values]
     given = engine.run(f"SELECT {', '.join(values)} FROM one_row")
     returned = engine.run(f"SELECT {', '.join(f'{rs}same({v})' for v in values)} FROM one_row")
@@ -104,9 +105,9 @@ def test_a_function_can_see_null(engine: Engine, rs: str) -> None:
     assert engine.row(sql) == ["0", None]
 
 
-@pytest.mark.hive
-def test_a_lazy_argument_is_evaluated_only_when_asked_for(engine: Engine) -> None:
-    sql = "SELECT rs_or_else(gap, rs_fail_at(-n, -1)) FROM numbers WHERE n < 11 AND n % 9 = 1"
+@pytest.mark.core
+def test_a_lazy_argument_is_evaluated_only_when_asked_for(engine: Engine, rs: str) -> None:
+    sql = f"SELECT {rs}or_else(gap, {rs}fail_at(-n, -1)) FROM numbers WHERE n < 11 AND n % 9 = 1"
     assert engine.rows(sql) == [["1"], ["-10"]]
 
 
@@ -119,6 +120,7 @@ def test_a_lazy_argument_gives_its_value_or_its_failure(engine: Engine, rs: str)
 @pytest.mark.parametrize(
     ("function", "message"), [("fail_at", "reached the bad number"), ("panic_at", "lost my head")]
 )
+@pytest.mark.core
 def test_a_failure_fails_the_query_alone(
     engine: Engine, rs: str, function: str, message: str
 ) -> None:
@@ -151,6 +153,7 @@ def test_a_wrong_call_names_the_choices(engine: Engine, rs: str) -> None:
         engine.run(f"SELECT {rs}byte_length(array(1))")
 
 
+@pytest.mark.core
 def test_a_call_with_state_is_not_folded(engine: Engine, rs: str) -> None:
     rows = engine.rows(f"SELECT {rs}running_total(2) FROM numbers WHERE n % 3 = 1 AND n < 8")
     assert rows == [["2"], ["4"], ["6"]]
@@ -176,6 +179,7 @@ def test_timestamps_are_wall_clock_time_in_the_sessions_zone(engine: Engine, rs:
     assert row == ["1970-01-01 02:00:00.000", "0", "1970-01-01 02:00:00"]
 
 
+@pytest.mark.core
 def test_files_come_from_the_jar_and_from_add_file(engine: Engine, rs: str) -> None:
     added = engine.folder / "added.txt"
     added.write_text("from the session")
@@ -199,7 +203,7 @@ def test_explain_shows_the_functions_own_text(engine: Engine) -> None:
 
 
 @pytest.mark.spark
-def test_the_catalog_is_called_from_generated_code(engine: Engine) -> None:
+def test_a_catalog_call_matches_its_group_by(engine: Engine) -> None:
     sql = "SELECT rs.rs_byte_length(string(n)), count(*) FROM numbers GROUP BY rs.rs_byte_length(string(n))"
     assert sorted(engine.rows(sql)) == [["1", "9"], ["2", "90"], ["3", "900"], ["4", "2001"]]
 

@@ -1,15 +1,10 @@
 """The tutorial, and registering functions."""
 
-import json
 import shutil
 
 import pytest
 from conftest import TUTORIAL
 from engines import JARS, Engine, Spark
-
-
-def map_or_text(line: str) -> object:
-    return json.loads(line) if line.startswith("{") else line
 
 
 def test_tutorial_prints_the_expected_rows(engine: Engine) -> None:
@@ -22,19 +17,15 @@ def test_tutorial_prints_the_expected_rows(engine: Engine) -> None:
     rows = engine.script((TUTORIAL / "tutorial.sql").read_text())
     lines = ["\t".join("NULL" if cell is None else cell for cell in row) for row in rows]
     expected = (TUTORIAL / "expected.txt").read_text().splitlines()
-    if engine.name == "spark":
-        # Spark gives a Hive function its maps as HashMaps, in an order of their own.
-        assert list(map(map_or_text, lines)) == list(map(map_or_text, expected))
-    else:
-        assert lines == expected
+    assert lines == expected
 
 
 @pytest.mark.spark
 def test_the_tutorials_mean_is_ours(engine: Engine) -> None:
-    assert "hiveudfs.Mean" in str(engine.rows("EXPLAIN SELECT mean(n) FROM numbers"))
+    assert ["Class: hiveudfs.Mean"] in engine.rows("DESCRIBE FUNCTION mean")
 
 
-@pytest.mark.hive
+@pytest.mark.core
 def test_describe_function_shows_the_docs(engine: Engine) -> None:
     text = "\n".join(
         str(line) for (line,) in engine.rows("DESCRIBE FUNCTION EXTENDED rs_byte_length")
@@ -45,6 +36,7 @@ def test_describe_function_shows_the_docs(engine: Engine) -> None:
 
 
 @pytest.mark.spark
+@pytest.mark.core
 def test_the_catalog_lists_its_functions(engine: Engine) -> None:
     assert ["rs.rs_byte_length"] in engine.rows("SHOW FUNCTIONS IN rs")
 
