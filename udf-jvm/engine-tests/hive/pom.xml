@@ -127,6 +127,10 @@
           <groupId>org.codehaus.jettison</groupId><artifactId>jettison</artifactId><version>1.5.4</version>
           <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
         </dependency>
+        <dependency>
+          <groupId>ch.qos.reload4j</groupId><artifactId>reload4j</artifactId><version>1.2.22</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
       </dependencies>
     </profile>
   </profiles>

@@ -62,7 +62,8 @@ public abstract class HiveScalar extends GenericUDF {
     ObjectInspector result;
     try {
       result = super.initializeAndFoldConstants(inspectors);
-    } catch (IllegalStateException failure) {
+    } catch (IllegalStateException | UDFArgumentException failure) {
+      // This fails again if the arguments were at fault.
       return initialize(inspectors);
     }
     isFolded = result instanceof ConstantObjectInspector;
@@ -74,7 +75,14 @@ public abstract class HiveScalar extends GenericUDF {
     try {
       return evaluateRow(values);
     } catch (IllegalStateException failure) {
-      throw isInAdaptor ? Guards.withAdvice(failure) : failure;
+      if (isInAdaptor) {
+        // Hive 2's adaptor would turn a HiveException into NULL.
+        throw Guards.withAdvice(failure);
+      } else if (host instanceof HiveHost) {
+        // HiveServer2 shows its client the message of a HiveException, and of no other cause.
+        throw new HiveException(failure.getMessage(), failure);
+      }
+      throw failure;
     }
   }
 
