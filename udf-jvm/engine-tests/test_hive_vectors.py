@@ -1,5 +1,6 @@
 """Scalar functions in Hive's vectorised tasks give what they give row by row."""
 
+import json
 import re
 import shutil
 from collections.abc import Iterator
@@ -8,7 +9,6 @@ import pytest
 from conftest import TUTORIAL
 from engines import QueryError
 from hive_engine import VECTORISED, Hive, is_vectorised, vector_calls
-from test_tutorial import map_or_text
 
 pytestmark = [pytest.mark.hive, pytest.mark.usefixtures("vectors")]
 
@@ -209,6 +209,10 @@ def test_a_row_that_a_condition_takes_fails(engine: Hive, value: str) -> None:
     with pytest.raises(QueryError):
         engine.run(sql)
     assert re.search(r"(?m)checked_div.*division by zero$", engine.log.read_text()[logged:])
+
+
+def map_or_text(line: str) -> object:
+    return json.loads(line) if line.startswith("{") else line
 
 
 def test_the_tutorial_runs_over_orc(engine: Hive) -> None:
