@@ -137,16 +137,6 @@ def test_an_aggregate_of_no_rows_has_its_own_result_in_any_plan(engine: Spark, r
     assert engine.row(f"SELECT {calls} FROM range(3) b WHERE id * id < 0") == ["0", "0", "0"]
 
 
-def test_an_aggregate_observes_a_data_frame(engine: Spark) -> None:
-    observed = engine.python("""
-        from pyspark.sql import Observation, functions
-        seen = Observation()
-        spark.range(0, 5, 1, 2).observe(seen, functions.expr("rs_sum(id) AS total")).collect()
-        result = seen.get
-    """)
-    assert observed == {"total": 10}
-
-
 def test_a_failing_constant_that_no_row_reaches_fails_nothing(engine: Spark, rs: str) -> None:
     bad = f"{rs}checked_div(1, 0)"
     calls = f"if(n > 0, 1, {bad}), if(n > 0, 2, {rs}or_zero({bad})), {rs}or_else(n, {bad})"

@@ -78,6 +78,17 @@ def test_a_second_jars_script_needs_no_hive_support(with_jars: Spark) -> None:
     assert with_jars.row("SELECT rs_byte_length(suffixed('ABC'))") == ["8"]
 
 
+@pytest.mark.core
+def test_an_aggregate_observes_a_data_frame(with_jars: Spark) -> None:
+    observed = with_jars.python("""
+        from pyspark.sql import Observation, functions
+        seen = Observation()
+        spark.range(0, 5, 1, 2).observe(seen, functions.expr("rs_sum(id) AS total")).collect()
+        result = seen.get
+    """)
+    assert observed == {"total": 10}
+
+
 def test_a_connect_client_adds_a_jar_of_its_own(with_jars: Spark, connect_port: int) -> None:
     client = f"""
 from pyspark.sql import SparkSession, functions

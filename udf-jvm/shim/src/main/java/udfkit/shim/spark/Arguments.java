@@ -9,6 +9,10 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Now;
 import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
+import org.apache.spark.sql.catalyst.optimizer.ComputeCurrentTime;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.types.DataType;
 import scala.collection.immutable.Seq;
 import udfkit.shim.runtime.Wire;
@@ -54,7 +58,7 @@ final class Arguments {
       return null;
     }
     try {
-      Expression replaced = replace(argument).freshCopyIfContainsStatefulExpression();
+      Expression replaced = readClock(replace(argument)).freshCopyIfContainsStatefulExpression();
       return replaced.foldable() ? new Literal(replaced.eval(null), argument.dataType()) : null;
     } catch (Exception failsForEveryRow) {
       // No row may reach it, so it must not fail the planning.
@@ -67,6 +71,14 @@ final class Arguments {
     return expression.transformUp(
         Scala.everywhere(
             node -> node instanceof RuntimeReplaceable ? replace(((RuntimeReplaceable) node).replacement()) : node));
+  }
+
+  /** Spark 4.0 cannot evaluate `now()` and its like until the optimiser has replaced them. */
+  private static Expression readClock(Expression expression) {
+    if (!expression.containsPattern(TreePattern.CURRENT_LIKE())) {
+      return expression;
+    }
+    return ((Filter) ComputeCurrentTime.apply(new Filter(expression, new OneRowRelation()))).condition();
   }
 
   Binding binding() {
