@@ -24,7 +24,7 @@ class Hive(Engine):
     def sources(self) -> list[Path]:
         return sorted((HERE / "hive").glob("*.java"))
 
-    def java(self, *arguments: str) -> list[str]:
+    def java(self, *arguments: str, jars: tuple[Path, ...] = ()) -> list[str]:
         """The command that runs a class of the folder `hive` with this Hive's libraries."""
         jdk = CACHE / "jdk-8/bin"
         libraries = (CACHE / f"{self.name}.classpath").read_text()
@@ -49,7 +49,7 @@ class Hive(Engine):
             "-Dfile.encoding=UTF-8",
             f"-Djava.io.tmpdir={self.folder}",
             f"-Dlog4j.configurationFile={self.log_settings}",
-            *("-cp", f"{classes}:{libraries}"),
+            *("-cp", ":".join(map(str, [classes, *jars, libraries]))),
             *arguments,
         ]
 

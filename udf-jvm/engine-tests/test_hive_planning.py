@@ -1,9 +1,10 @@
 """What Hive decides while it plans a query: its start, its time zone, and what to fold."""
 
+import subprocess
 import time
 
 import pytest
-from engines import QueryError
+from engines import JARS, QueryError
 from hive_engine import VECTORISED, Hive
 
 pytestmark = pytest.mark.hive
@@ -63,3 +64,12 @@ def test_an_empty_time_zone_is_the_jvms(engine: Hive) -> None:
         pytest.skip("Hive 2 has no such setting")
     with engine.using({"hive.local.time.zone": ""}):
         assert engine.row("SELECT rs_from_unixtime(n) FROM one_row") == ["1970-01-01 00:00:01"]
+
+
+def test_a_process_without_the_session_gets_the_planned_settings(engine: Hive) -> None:
+    settings = ["my.greeting=hello", "hive.local.time.zone=Asia/Tokyo"]
+    classes = ["engine_functions.RsGreet", "engine_functions.RsInstantAt"]
+    jars = (JARS / "engine-functions.jar",)
+    command = engine.java("WithoutSession", *settings, *classes, jars=jars)
+    printed = subprocess.check_output(command, cwd=engine.folder, text=True)
+    assert printed.splitlines() == ["hello 0", "1970-01-01 09:00:00"]

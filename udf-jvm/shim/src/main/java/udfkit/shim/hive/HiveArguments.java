@@ -48,7 +48,11 @@ final class HiveArguments {
 
   static Plan plan(CallSpec call) throws UDFArgumentException {
     try {
-      return call.plan();
+      Plan plan = call.plan();
+      if (call.host instanceof HiveHost) {
+        ((HiveHost) call.host).keepSettings(plan);
+      }
+      return plan;
     } catch (IllegalStateException failure) {
       throw new UDFArgumentException(failure.getMessage());
     }

@@ -15,14 +15,18 @@ import org.apache.hadoop.hive.ql.session.SessionState;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPNull;
 import udfkit.shim.runtime.Host;
 import udfkit.shim.runtime.HostProvider;
+import udfkit.shim.runtime.Plan;
 
-/** Hive, which ships the session's settings to its tasks by itself. */
+/** Hive as one query sees it. Hive ships the session's settings to its tasks by itself. */
 final class HiveHost extends Host {
   private static final long serialVersionUID = 1;
 
   private final long queryStart = currentQueryStart();
+  private final String zoneName = configuration().getTrimmed(ZONE, "");
   /** Hive 2 prints its instants in the JVM's zone. In any other, a function must get what Hive prints. */
-  private final boolean hasInstants = !HiveCalendar.IS_PROLEPTIC && isJvmZone(zoneName());
+  private final boolean hasInstants = !HiveCalendar.IS_PROLEPTIC && isJvmZone(zoneName);
+  /** For a process that gets the plan without the settings, such as a map join's local task. */
+  private final HashMap<String, String> plannedSettings = new HashMap<>();
 
   /** The engine that is making a function's class now: Hive, or another that runs Hive's classes. */
   static Host current(String function) {
@@ -65,6 +69,9 @@ final class HiveHost extends Host {
 
   @Override
   public Map<String, String> settings() {
+    if (MapredContext.get() == null && SessionState.get() == null) {
+      return new HashMap<>(plannedSettings);
+    }
     Map<String, String> settings = new HashMap<>();
     Configuration configuration = configuration();
     for (Map.Entry<String, String> setting : configuration) {
@@ -73,6 +80,19 @@ final class HiveHost extends Host {
       }
     }
     return settings;
+  }
+
+  /** Keeps the settings that a call reads, but none that Hive hides from its tasks. */
+  void keepSettings(Plan plan) {
+    if (isInSession() && (plan.settingsRead == null || !plan.settingsRead.isEmpty())) {
+      plannedSettings.putAll(settings());
+      if (plan.settingsRead != null) {
+        plannedSettings.keySet().retainAll(plan.settingsRead);
+      }
+      HiveConf session = SessionState.get().getConf();
+      // Each call would carry a copy of the query's text.
+      plannedSettings.keySet().removeIf(key -> session.isHiddenConfig(key) || key.equals("hive.query.string"));
+    }
   }
 
   /** There are thousands of these, and no other host shows a function its defaults. */
@@ -85,17 +105,13 @@ final class HiveHost extends Host {
     return sources != null && sources.length > 0 && sources[0].endsWith("-default.xml");
   }
 
-  private static String zoneName() {
-    return configuration().getTrimmed(ZONE, "");
-  }
-
   private static boolean isJvmZone(String name) {
     return name.isEmpty() || name.equalsIgnoreCase("LOCAL") || name.equals(ZoneId.systemDefault().getId());
   }
 
   @Override
   public ZoneId zone() {
-    return isJvmZone(zoneName()) ? ZoneId.systemDefault() : ZoneId.of(zoneName(), ZoneId.SHORT_IDS);
+    return isJvmZone(zoneName) ? ZoneId.systemDefault() : ZoneId.of(zoneName, ZoneId.SHORT_IDS);
   }
 
   @Override
