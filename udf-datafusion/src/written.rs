@@ -36,7 +36,7 @@ fn fold(expr: &Expr, query: Option<&Query>) -> Option<ScalarValue> {
     }
     let options = query.map(|query| query.options.clone()).unwrap_or_default();
     let simplifier = ExprSimplifier::new(
-        SimplifyContext::builder().with_config_options(options).build().with_current_time(),
+        SimplifyContext::builder().with_config_options(options).with_current_time().build(),
     );
     let coerced = simplifier.coerce(expr.clone().unalias_nested().data, &DFSchema::empty()).ok()?;
     simplifier.simplify(coerced).ok()?.as_literal().cloned()

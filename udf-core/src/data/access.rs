@@ -12,6 +12,26 @@ use crate::{Column, Result, SqlType};
 /// Up to this many keys, comparing each pair beats hashing.
 const FEW_KEYS: usize = 16;
 
+/// Empties a column if its children have lost the parts of earlier rows, even as a panic unwinds.
+struct KeepsEarlierParts<'a> {
+    column: &'a mut Column,
+    earlier: usize,
+}
+
+impl KeepsEarlierParts<'_> {
+    fn are_kept(&self) -> bool {
+        self.column.children.iter().all(|child| child.len() >= self.earlier)
+    }
+}
+
+impl Drop for KeepsEarlierParts<'_> {
+    fn drop(&mut self) {
+        if !self.are_kept() {
+            self.column.clear();
+        }
+    }
+}
+
 impl Column {
     /// A column of these values.
     pub fn from_values(ty: &SqlType, values: impl IntoIterator<Item = impl Ret>) -> Result<Self> {
@@ -57,9 +77,11 @@ impl Column {
         let rows = self.len();
         let has_items = matches!(self.tag(), Tag::Array | Tag::Map);
         let earlier = if has_items { self.storage.ranges().end() } else { rows };
-        let written = write(&mut self.children);
-        if self.children.iter().any(|child| child.len() < earlier) {
-            self.clear();
+        let guard = KeepsEarlierParts { column: self, earlier };
+        let written = write(&mut guard.column.children);
+        let are_kept = guard.are_kept();
+        drop(guard);
+        if !are_kept {
             bail!("the parts of earlier rows were removed from a column of {}", self.sql_type());
         }
         let written = written.and_then(|()| match self.tag() {

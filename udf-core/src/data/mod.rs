@@ -47,7 +47,8 @@ use crate::{Column, Result, Shape};
     label = "not a SQL type",
     note = "use bool, i8, i16, i32, i64, f32, f64, &str, String, &[u8], Decimal, NaiveDate, NaiveDateTime, List<T>, Map<K, V> or an Option of these",
     note = "Hive has no unsigned integers: use the next wider signed one, or i64",
-    note = "for a struct or an enum of your own, add #[derive(UdfType)]"
+    note = "for a struct or an enum of your own, add #[derive(UdfType)]",
+    note = "for an aggregate's state that holds such a type, derive serde's traits instead and write #[udaf(state = serde)]"
 )]
 pub trait UdfType: Sized {
     /// This type, borrowing from a batch that lives for `'a`.

@@ -2,7 +2,10 @@
 
 mod allocation;
 mod arrow_types;
+mod destructors;
+mod layers;
 mod layouts;
+mod misuse;
 mod numbers;
 mod overloads;
 mod properties;

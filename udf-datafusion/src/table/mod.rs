@@ -133,7 +133,7 @@ impl TableFunction {
 
 impl TableFunctionImpl for TableFunction {
     fn call_with_args(&self, call: TableFunctionArgs) -> Result<Arc<dyn TableProvider>> {
-        let view = TableUse { arguments: call.exprs().to_vec(), ..View::default() };
+        let view = TableUse { arguments: call.exprs().to_vec(), ..TableUse::default() };
         Ok(Arc::new(Expansion::new(&self.0, one_row()?, view, call.session().config_options())?))
     }
 }

@@ -7,6 +7,7 @@ mod parquet;
 mod registering;
 mod scalars;
 mod tables;
+mod time;
 
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::util::display::{ArrayFormatter, FormatOptions};

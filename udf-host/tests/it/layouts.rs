@@ -1,0 +1,72 @@
+use std::sync::Arc;
+
+use udfkit::arrow_array::{Array, StructArray, TimestampSecondArray};
+use udfkit::arrow_schema::{DataType, TimeUnit};
+use udfkit::prelude::*;
+use udfkit::{Context, Datum, TIMESTAMP_EXTENSION, Zone, lossless_array};
+
+use crate::site;
+
+#[udf]
+fn second_of<'a>(_: Any<'a>, second: Any<'a, 1>) -> Any<'a, 1> {
+    second
+}
+
+#[udf]
+fn next_second(time: Moment) -> Option<Moment> {
+    Moment::new(time.seconds() + 1, 1)
+}
+
+#[test]
+fn a_nested_timestamp_keeps_its_own_zone() -> Result<()> {
+    let times = |zone: Option<&str>| {
+        Arc::new(TimestampSecondArray::from(vec![7]).with_timezone_opt(zone)) as _
+    };
+    let pair =
+        StructArray::try_from(vec![("local", times(None)), ("zoned", times(Some("+02:00")))])?;
+    let data = [Datum::Array(times(Some("+09:00"))), Datum::Array(Arc::new(pair))];
+    let DataType::Struct(fields) = site("second_of", &data).result_layout() else {
+        panic!("no struct")
+    };
+    let micros =
+        |zone: Option<&str>| DataType::Timestamp(TimeUnit::Microsecond, zone.map(Into::into));
+    assert_eq!(
+        [fields[0].data_type(), fields[1].data_type()],
+        [&micros(None), &micros(Some("+02:00"))]
+    );
+    Ok(())
+}
+
+#[test]
+fn a_timestamp_is_never_truncated() -> Result<()> {
+    let data = [Datum::Array(Arc::new(TimestampSecondArray::from(vec![7])))];
+    let error = site("next_second", &data).scalar()?.evaluate(&data, 1, None, None).unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .starts_with("next_second: a timestamp is too far from 1970, or too precise")
+    );
+    Ok(())
+}
+
+#[test]
+fn only_what_arrow_cannot_hold_has_the_extension_type() -> Result<()> {
+    let new_york: Zone = "America/New_York".parse()?;
+    let year_9000 = 221_845_392_000;
+    for (moment, unit) in [
+        (Moment::new(5, 1), Some(TimeUnit::Nanosecond)),
+        (Moment::new(year_9000, 1000), Some(TimeUnit::Microsecond)),
+        (Moment::new(year_9000, 1), None),
+        (Moment::new(1_730_615_400, 0).map(|utc| utc.utc_to_local(&new_york)), None),
+    ] {
+        let (field, array) =
+            lossless_array(&Column::from_values(&SqlType::Timestamp, [moment])?, "x")?;
+        match unit {
+            Some(unit) => assert_eq!(array.data_type(), &DataType::Timestamp(unit, None)),
+            None => assert_eq!(field.extension_type_name(), Some(TIMESTAMP_EXTENSION)),
+        }
+        let read = Column::from_arrow(&array, &SqlType::from_field(&field)?, &Context::default())?;
+        assert_eq!(read.read::<Moment>(0), moment);
+    }
+    Ok(())
+}
