@@ -36,7 +36,7 @@ pub use udfkit_core::{
     Parsed, Result, Ret, Rounding, SqlType, Str, StructOf, Text, UdfType, Value, Variadic, View,
     Zone, text, udaf, udf, udtf,
 };
-// For hosts that run them.
+// For hosts that run functions.
 pub use udfkit_core::{
     AggregateKernel, Argument, Bound, Context, Conversion, Deferred, Factory, Form, Function,
     FunctionInfo, Groups, Kernels, Kind, Origin, Parameter, Plan, Registry, RowBuffer, RowSlot,

@@ -5,11 +5,11 @@ use crate::{Column, SqlType};
 /// What is known of an argument when a call is bound.
 #[derive(Clone, Debug)]
 pub struct Argument {
-    /// Its type.
+    /// The argument's type.
     pub ty: SqlType,
-    /// Its one value, if it is a constant.
+    /// The argument's one value, if it is a constant.
     pub constant: Option<Column>,
-    /// Its SQL text, for EXPLAIN. It may be empty.
+    /// The argument's SQL text, for EXPLAIN. It may be empty.
     pub text: String,
 }
 

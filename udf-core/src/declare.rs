@@ -74,11 +74,11 @@ impl Declaration {
 pub struct Overload {
     /// The parameters' names.
     pub parameters: &'static [&'static str],
-    /// Whether it takes `self`.
+    /// Whether the method takes `self`.
     pub has_receiver: bool,
-    /// Whether it takes `&mut self`.
+    /// Whether the method takes `&mut self`.
     pub mutates: bool,
-    /// Its loop.
+    /// The generic loop that calls the method.
     pub run: Run,
 }
 

@@ -14,7 +14,7 @@ use crate::{
 
 /// A SQL function, with all its overloads.
 pub trait Function: Send + Sync {
-    /// Its names, signatures and documentation.
+    /// The function's names, signatures and documentation.
     fn info(&self) -> &FunctionInfo;
 
     /// Picks the overload for a call site by Hive's rules, and plans the conversions.
@@ -62,7 +62,7 @@ pub struct FunctionInfo {
     pub volatile: bool,
     /// Whether it is one of Hive's built-ins, which a user's function shadows.
     pub builtin: bool,
-    /// The Rust path of the item that declares it.
+    /// The Rust path of the item that declares the function.
     pub origin: String,
 }
 
@@ -89,7 +89,7 @@ impl FunctionInfo {
 pub struct Plan {
     /// The chosen overload, with the function's name.
     pub signature: String,
-    /// The Rust path of the item that declares that overload.
+    /// The Rust path of the item that declares the chosen overload.
     pub declared_by: String,
     /// The arguments' types after conversion.
     pub parameter_types: Vec<SqlType>,
@@ -128,9 +128,9 @@ impl Plan {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
-    /// The function makes it, or it has another type.
+    /// The function computes the value, or it is neither a string nor a timestamp.
     Computed,
-    /// The function gives it as an instant: `DateTime<Utc>`.
+    /// The function returns an instant: `DateTime<Utc>`.
     Instant,
     /// It may be one of these leaves of the arguments' given types, which are numbered together from 0.
     Passed(Vec<usize>),
@@ -155,7 +155,7 @@ pub enum Kernels {
 pub struct Bound {
     /// What binding decided.
     pub plan: Plan,
-    /// Makes its kernels.
+    /// Makes the call's kernels.
     pub kernels: Kernels,
 }
 

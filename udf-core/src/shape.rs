@@ -128,7 +128,7 @@ impl Shape {
         }
     }
 
-    /// This shape with every place that is open filled by `leaf`.
+    /// This shape as a type. `leaf` gives a type to each part that the shape leaves open.
     pub(crate) fn to_type(
         &self,
         leaf: &mut impl FnMut(&Form) -> Option<SqlType>,

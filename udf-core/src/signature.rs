@@ -10,9 +10,9 @@ use crate::{Form, Shape};
 /// One overload. It prints as `(zip int, weight double) -> double`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signature {
-    /// Its parameters, in order.
+    /// The overload's parameters, in order.
     pub parameters: Vec<Parameter>,
-    /// Its result. A table function's is a struct of its columns.
+    /// The overload's result. A table function's is a struct of its columns.
     pub result: Shape,
     /// Whether it gives rows, as a table function does, and not a value.
     pub gives_rows: bool,
@@ -21,9 +21,9 @@ pub struct Signature {
 /// One of an overload's parameters.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Parameter {
-    /// Its name in Rust.
+    /// The parameter's name in Rust.
     pub name: String,
-    /// The types that it takes.
+    /// The types that the parameter takes.
     pub shape: Shape,
     /// Whether it is a `Lazy`, which is computed only on demand.
     pub is_lazy: bool,

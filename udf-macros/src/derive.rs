@@ -17,7 +17,7 @@ struct Field<'a> {
     member: Member,
     name: String,
     ty: &'a Type,
-    /// What a pattern binds it to.
+    /// The name that a generated pattern binds the field to.
     binding: Ident,
 }
 
@@ -27,7 +27,7 @@ struct Record<'a> {
     path: TokenStream,
     fields: Vec<Field<'a>>,
     skipped: Vec<(Member, &'a Type)>,
-    /// Whether it is a newtype, and so just its one field.
+    /// Whether the record is a newtype, which has the SQL type of its one field.
     is_transparent: bool,
 }
 

@@ -32,7 +32,7 @@ impl ToTokens for Errors {
     }
 }
 
-/// The candidate that `word` is a slip for, if any is close.
+/// The candidate that `word` is a misspelling of, if any is close.
 pub fn nearest<'a>(word: &str, candidates: &[&'a str]) -> Option<&'a str> {
     let scored = candidates
         .iter()

@@ -14,7 +14,7 @@ use crate::kind::{Kind, example};
 use crate::method::{Method, Receiver, ungrouped};
 use crate::options::Options;
 
-/// Java's names, and other habits, for our methods.
+/// Method names that authors bring from Java and elsewhere, and ours for each.
 const HABITS: [(&str, &str); 8] = [
     ("eval", "evaluate"),
     ("init", "initialize"),

@@ -26,7 +26,7 @@ pub enum Receiver {
 }
 
 pub struct Method {
-    /// What it is to udfkit, such as `evaluate`.
+    /// The method's role, such as `evaluate`.
     pub role: &'static str,
     pub ident: Ident,
     pub cfgs: Vec<Attribute>,
@@ -41,7 +41,7 @@ pub struct Method {
 }
 
 impl Method {
-    /// `None` if the signature has mistakes that would lead to more.
+    /// `None` if the signature has a mistake that would cause further compile errors.
     pub fn read(
         role: &'static str,
         attrs: &[Attribute],
@@ -136,7 +136,7 @@ impl Method {
         }
     }
 
-    /// Returns the types that look right.
+    /// Reports the parameters that cannot be SQL arguments, and returns the others' types.
     fn check_parameters(&self, errors: &mut Errors) -> Vec<Type> {
         let mut plain_types = Vec::new();
         let parameters = self.parameters.iter().filter(|_| self.takes_sql_arguments());

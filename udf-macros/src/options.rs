@@ -31,7 +31,7 @@ pub struct Options {
     pub keys: Vec<Ident>,
 }
 
-/// Where options are written, and which are known there.
+/// An attribute's position, such as on a field, and the options that are allowed there.
 pub struct Place<'a> {
     pub name: &'a str,
     pub known: &'a [&'a str],

@@ -24,7 +24,7 @@ pub fn type_call(ty: impl ToTokens, function: &str, arguments: TokenStream) -> T
     quote_spanned!(last=> #open #ty as __udfkit::UdfType>::#function(#arguments))
 }
 
-/// The same names, shown at the start of `place`.
+/// `tokens`, with spans that make the compiler point at the start of `place`.
 pub fn shown_at(tokens: impl ToTokens, place: impl ToTokens) -> TokenStream {
     fn locate(tokens: TokenStream, span: Span) -> TokenStream {
         let moved = tokens.into_iter().map(|mut token| {

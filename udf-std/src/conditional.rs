@@ -80,7 +80,7 @@ struct NullIf;
 /// ```
 #[udf(name = "nullif")]
 impl NullIf {
-    /// The first keeps its type, which is the result's.
+    /// Converts only the second argument, since the first is the result.
     fn argument_types(call: &Call) -> Result<Vec<SqlType>> {
         let common = unify(call.types(), alike)?;
         if common.is_primitive() {

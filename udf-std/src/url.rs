@@ -132,7 +132,7 @@ fn user_and_host(authority: &str) -> Option<(Option<&str>, &str)> {
         .then_some((user, host))
 }
 
-/// Without a branch, so that it vectorises.
+/// Tests a byte without a branch, so that a scan vectorises.
 #[inline(always)]
 fn is_one_of(byte: u8, &[first, second, third]: &[u8; 3]) -> bool {
     (byte == first) | (byte == second) | (byte == third)

@@ -76,26 +76,18 @@ fn concat_to_writer(a: &str, b: &str, out: &mut impl Write) {
 }
 
 #[udf]
-fn array_contains(items: List<i32>, item: i32) -> bool {
-    items.contains(&item)
-}
-
 #[function(
     "array_contains(int32[], int32) -> boolean",
     output = "peer_array_contains",
     visibility = "pub"
 )]
-fn slice_contains(items: &[i32], item: i32) -> bool {
+fn array_contains(items: &[i32], item: i32) -> bool {
     items.contains(&item)
 }
 
+/// arrow-udf drops a list before its iterator runs, so the body copies it.
 #[udtf]
-fn explode(items: &[i32]) -> impl Iterator<Item = i32> {
-    items.iter().copied()
-}
-
-/// arrow-udf drops a list before its iterator runs, so there the body above does not compile.
 #[function("explode(int32[]) -> setof int32", output = "peer_explode", visibility = "pub")]
-fn explode_copy(items: &[i32]) -> impl Iterator<Item = i32> + use<> {
+fn explode(items: &[i32]) -> impl Iterator<Item = i32> + use<> {
     Vec::from(items).into_iter()
 }

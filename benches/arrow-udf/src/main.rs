@@ -9,9 +9,7 @@ use std::sync::Arc;
 use bench_harness::{is_selected, race, summarise};
 use peer_array::RecordBatch;
 use udfkit::arrow_array::{ArrayRef, Int32Array};
-use udfkit::{
-    Argument, ArrowInputs, ArrowScalar, Batch, Context, Datum, Kernels, Registry, Result, SqlType,
-};
+use udfkit::{ArrowArgument, CallSite, Context, Datum, Kind, Registry, Result};
 
 use crate::data::Input::{self, Double, Int, Ints, Text};
 use crate::data::{ROWS, cells};
@@ -118,24 +116,21 @@ fn run(name: &str, inputs: &[Input], peer: Peer, null_share: f64) -> Result<f64>
 }
 
 fn bind(name: &str, batch: &[Datum]) -> Result<Ours> {
-    let context = Context::default();
-    let argument =
-        |datum: &Datum| SqlType::from_arrow(datum.array().data_type()).map(Argument::column);
-    let arguments = batch.iter().map(argument).collect::<Result<Vec<_>>>()?;
-    let bound = Registry::linked()?.bind(name, &arguments, &context)?;
-    if let Kernels::Scalar(_) = bound.kernels {
-        let mut kernel = ArrowScalar::new(&bound, &arguments, &context)?;
+    let argument = |datum: &Datum| ArrowArgument::Column(datum.array().data_type().clone());
+    let arguments: Vec<_> = batch.iter().map(argument).collect();
+    let function = Registry::linked()?.get(name)?.clone();
+    let site = CallSite::bind_arrow(&*function, &arguments, &Context::default())?;
+    if function.info().kind == Kind::Scalar {
+        let mut scalar = site.scalar()?;
         return Ok(Box::new(move |batch, take| {
-            kernel.evaluate(batch, ROWS, None, None).map(|array| take(&[array]))
+            scalar.evaluate(batch, ROWS, None, None).map(|array| take(&[array]))
         }));
     }
-    let (mut kernel, mut inputs) = (bound.table()?, ArrowInputs::new(&arguments, &context));
+    let mut table = site.table()?;
     Ok(Box::new(move |batch, take| {
-        let done = kernel.process(&Batch::new(ROWS, inputs.load(batch)?), &mut |rows| {
-            let parents = Int32Array::from_iter_values(
-                rows.parents.iter().map(|parent| parent.cast_signed()),
-            );
-            take(&[Arc::new(parents), rows.columns[0].take_arrow()]);
+        let done = table.process(batch, ROWS, false, |mut rows| {
+            let parents = Int32Array::new(rows.parents.ok_or("no parents")?.values().inner().clone().into(), None);
+            take(&[Arc::new(parents), rows.columns.remove(0)]);
             Ok(true)
         });
         done.map(drop)

@@ -180,7 +180,7 @@ pub const AGGREGATES: &[Twin] = &[
         .compared_as("array_sort(r)", "array_sort(array_compact(r))"),
 ];
 
-/// Both sides spend their time in the same call of libm or of a digest.
+/// Functions that spend their time in the same call of libm or of a digest on both sides.
 pub const LIBRARY_BOUND: &[Twin] = &[
     same("cbrt(x)"),
     same("exp(unit)"),

@@ -9,17 +9,17 @@ use udfkit::{
 use crate::columns::{self, COLUMNS};
 use crate::tables::Table;
 
-pub struct Call {
+pub struct SweepCall {
     pub function: String,
     pub kind: Kind,
     arguments: Vec<Argument>,
 }
 
 /// The calls of one function, of which there is at least one.
-pub fn of(info: &FunctionInfo) -> Result<Vec<Call>> {
+pub fn of(info: &FunctionInfo) -> Result<Vec<SweepCall>> {
     let is_its = |line: &&str| line.split('(').next() == Some(&info.name);
     let listed = include_str!("calls.txt").lines().filter(is_its);
-    let mut calls = listed.map(Call::parse).collect::<Result<Vec<_>>>()?;
+    let mut calls = listed.map(SweepCall::parse).collect::<Result<Vec<_>>>()?;
     if calls.is_empty() {
         let mut seen = std::collections::HashSet::new();
         let texts = info.signatures.iter().flat_map(|signature| {
@@ -27,7 +27,7 @@ pub fn of(info: &FunctionInfo) -> Result<Vec<Call>> {
         });
         let registry = Registry::linked()?;
         for text in texts.flatten().filter(|text| seen.insert(text.clone())) {
-            calls.extend(Some(Call::parse(&text)?).filter(|call| call.bind(&registry, "").is_ok()));
+            calls.extend(Some(SweepCall::parse(&text)?).filter(|call| call.bind(&registry, "").is_ok()));
         }
     }
     if calls.is_empty() {
@@ -55,7 +55,7 @@ fn derive(function: &str, signature: &Parameter, Signature, variable: &str) -> O
     Some(format!("{function}({})", arguments.collect::<Option<Vec<_>>>()?.join(", ")))
 }
 
-impl Call {
+impl SweepCall {
     pub fn parse(text: &str) -> Result<Self> {
         let parts = text.strip_suffix(')').and_then(|text| text.split_once('('));
         let (function, list) = parts.ok_or_else(|| format!("`{text}` is no call"))?;
@@ -103,7 +103,7 @@ impl Call {
     }
 }
 
-impl fmt::Display for Call {
+impl fmt::Display for SweepCall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{}({})", self.function, self.argument_list()))
     }

@@ -2,7 +2,7 @@
 
 use udfkit::Kind;
 
-use crate::calls::Call;
+use crate::calls::SweepCall;
 use crate::columns::COLUMNS;
 use crate::tables::{BUCKETS, Table, named};
 
@@ -14,7 +14,7 @@ pub struct Case<'a> {
 }
 
 /// Each case that tells something new about a call.
-pub fn of<'a>(call: &Call, tables: &'a [Table]) -> Vec<Case<'a>> {
+pub fn of<'a>(call: &SweepCall, tables: &'a [Table]) -> Vec<Case<'a>> {
     let grows = |column: usize| {
         let size = |table| named(tables, table).column(column)[0].byte_size();
         size("ten_kilobytes") > 5 * size("kilobyte")

@@ -8,7 +8,7 @@ use std::time::Instant;
 use tempfile::TempDir;
 use udfkit::{Kind, Result};
 
-use crate::calls::Call;
+use crate::calls::SweepCall;
 use crate::columns::COLUMNS;
 use crate::files::{is_stored, write_table};
 use crate::kernels::best_time;
@@ -23,14 +23,14 @@ pub struct Command {
 }
 
 impl Command {
-    pub fn new(program: OsString, table: &Table, calls: &[Call]) -> Result<Self> {
+    pub fn new(program: OsString, table: &Table, calls: &[SweepCall]) -> Result<Self> {
         let folder = TempDir::new()?;
         write_table(table, calls, folder.path())?;
         Ok(Self { program, folder, table: table.name, scans: HashMap::new() })
     }
 
     /// The nanoseconds that it takes to call and to print, less those to start and to read.
-    pub fn time(&mut self, call: &Call) -> Result<Option<f64>> {
+    pub fn time(&mut self, call: &SweepCall) -> Result<Option<f64>> {
         if !call.columns().all(is_stored) {
             return Ok(None);
         }

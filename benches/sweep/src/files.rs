@@ -10,7 +10,7 @@ use udfkit::arrow_array::{ArrayRef, Int64Array, RecordBatch};
 use udfkit::arrow_schema::{DataType, TimeUnit};
 use udfkit::{Context, Kind, Result};
 
-use crate::calls::Call;
+use crate::calls::SweepCall;
 use crate::cases::{self, Case};
 use crate::columns::COLUMNS;
 use crate::tables::Table;
@@ -21,8 +21,8 @@ pub fn is_stored(column: usize) -> bool {
 }
 
 /// Writes `TABLE.parquet` with the columns that `calls` read, and with both keys of groups.
-pub fn write_table(table: &Table, calls: &[Call], folder: &Path) -> Result<()> {
-    let is_read = |column| calls.iter().flat_map(Call::columns).any(|read| read == column);
+pub fn write_table(table: &Table, calls: &[SweepCall], folder: &Path) -> Result<()> {
+    let is_read = |column| calls.iter().flat_map(SweepCall::columns).any(|read| read == column);
     let stored: Vec<_> = (0..COLUMNS.len()).filter(|&at| is_stored(at) && is_read(at)).collect();
     let micros = DataType::Timestamp(TimeUnit::Microsecond, None);
     let batch = |(batch, (first, rows)): (usize, (usize, usize))| -> Result<_> {
@@ -54,13 +54,13 @@ pub fn write_table(table: &Table, calls: &[Call], folder: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn export(calls: &[Call], tables: &[Table], folder: &Path) -> Result<()> {
+pub fn export(calls: &[SweepCall], tables: &[Table], folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     tables.iter().try_for_each(|table| write_table(table, calls, folder))?;
     let mut list = String::new();
     for call in calls.iter().filter(|call| call.columns().all(is_stored)) {
         for case in cases::of(call, tables) {
-            let (Call { function, kind, .. }, table) = (call, case.table.name);
+            let (SweepCall { function, kind, .. }, table) = (call, case.table.name);
             let key = if *kind == Kind::Aggregate { case.key() } else { "" };
             writeln!(list, "{function}\t{kind}\t{table}\t{}\t{key}", call.argument_list())?;
         }

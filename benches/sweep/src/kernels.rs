@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use udfkit::{Batch, Bound, Column, Groups, Kind, Result};
 
-use crate::calls::Call;
+use crate::calls::SweepCall;
 use crate::cases::Case;
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub fn best_time(mut run: impl FnMut() -> Result<Duration>) -> Result<f64> {
     Ok(best.as_nanos() as f64)
 }
 
-pub fn time(call: &Call, bound: &Bound, case: Case) -> Result<Cost> {
+pub fn time(call: &SweepCall, bound: &Bound, case: Case) -> Result<Cost> {
     let (table, mut written, mut has_values) = (case.table, 0, false);
     let mut out = Column::new(&bound.plan.result_type);
     let groups: Vec<_> = match call.kind {

@@ -24,7 +24,7 @@ use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use udfkit::{Registry, Result};
 use udfkit_plugin::Library;
 
-use self::calls::Call;
+use self::calls::SweepCall;
 use self::cases::Case;
 use self::command::Command;
 use self::report::Times;
@@ -42,7 +42,7 @@ fn main() -> Result<()> {
 }
 
 /// The calls of the named functions, or of all.
-fn select(names: &[String]) -> Result<Vec<Call>> {
+fn select(names: &[String]) -> Result<Vec<SweepCall>> {
     let registry = Registry::linked()?;
     let functions = match names {
         [] => registry.functions().collect(),
@@ -52,7 +52,7 @@ fn select(names: &[String]) -> Result<Vec<Call>> {
     Ok(calls.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
-fn sweep(calls: &[Call], tables: &[Table]) -> Result<()> {
+fn sweep(calls: &[SweepCall], tables: &[Table]) -> Result<()> {
     let plugin =
         env::current_exe()?.with_file_name(format!("{DLL_PREFIX}sweep_plugin{DLL_SUFFIX}"));
     let (linked, mut loaded) = (Registry::linked()?, Registry::default());

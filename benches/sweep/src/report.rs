@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::calls::Call;
+use crate::calls::SweepCall;
 use crate::kernels::Cost;
 
 const SHOWN: usize = 15;
@@ -21,7 +21,7 @@ const MEMORY_BOUND: f64 = 0.5;
 const CACHE_MISS: f64 = 60.0;
 
 pub struct Times<'a> {
-    pub call: &'a Call,
+    pub call: &'a SweepCall,
     /// Through the Rust API, by the name of the case.
     pub linked: BTreeMap<&'static str, Cost>,
     /// The nanoseconds that the `plain` table takes through each other interface.
@@ -29,7 +29,7 @@ pub struct Times<'a> {
 }
 
 /// A figure, the call that it is of, and what it was measured on.
-type Entry<'a> = (f64, &'a Call, String);
+type Entry<'a> = (f64, &'a SweepCall, String);
 
 pub fn print_call(Times { call, linked, others }: &Times) {
     let rows = linked["plain"].rows as f64;

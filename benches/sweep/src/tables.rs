@@ -7,7 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use udfkit::{Batch, Column, Context, Registry, Result};
 
-use crate::calls::Call;
+use crate::calls::SweepCall;
 use crate::columns::{COLUMNS, Maker, Source};
 
 /// The groups of an aggregate, unless each row is its own.
@@ -76,7 +76,7 @@ impl Table {
                 }
             }
             Source::Derived(call) => {
-                let call = Call::parse(call)?;
+                let call = SweepCall::parse(call)?;
                 let mut kernel = call.bind(&Registry::linked()?, "")?.scalar()?;
                 for ((_, rows), columns) in self.batches().zip(call.inputs(self)) {
                     let mut out = Column::new(&ty);

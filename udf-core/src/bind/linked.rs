@@ -56,7 +56,7 @@ impl Linked {
         let mut candidates = overloads
             .map(|(declaration, overload)| Candidate::new(declaration, overload))
             .collect::<Result<Vec<_>>>()?;
-        // The linker orders the types of a generic `impl` as it likes.
+        // Link order varies, so the overloads of a generic `impl` are put in a fixed order.
         if parts.len() > 1 {
             candidates.sort_by_cached_key(|candidate| {
                 (candidate.declaration.location, candidate.parameter_types())

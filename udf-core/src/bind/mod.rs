@@ -56,7 +56,7 @@ impl Function for Linked {
     }
 }
 
-/// The error of a hook that does not take the call.
+/// The error for a call that one of the author's type hooks has refused.
 fn refusal(call: &Call, error: Error) -> Error {
     call.hook_failure(error, ErrorKind::WrongArguments).context(call.name())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::convert::source_of_field;
 use crate::{Form, Shape, Signature, SqlType};
 
-/// The types that a call gives to a signature's open places.
+/// The types that a call gives to a signature's type variables.
 #[derive(Default)]
 pub(super) struct Variables {
     /// The type of each `Any<N>`.
@@ -38,7 +38,7 @@ pub(super) struct Match<'a> {
 
 pub(super) enum Failure {
     NoMatch,
-    /// Holds the numbers of the overloads that tie.
+    /// The indices of the overloads that fit equally well.
     Ambiguous(Vec<usize>),
 }
 
@@ -51,7 +51,7 @@ pub(super) fn resolve<'a>(
         .filter_map(|(index, overload)| try_match(index, overload, given))
         .collect();
     keep_least(&mut matches, |candidate| candidate.cost);
-    // A NULL fits every type, so it has no say until the end.
+    // An untyped NULL fits every type, so the other arguments choose first.
     let typed: Vec<usize> =
         (0..given.len()).filter(|&place| given[place] != SqlType::Void).collect();
     let count = |candidate: &Match<'_>, test: fn(&Shape, &SqlType, &SqlType) -> bool| {

@@ -59,7 +59,7 @@ struct Asked {
     settings: Mutex<BTreeSet<String>>,
     /// A shared file, while the query was being planned.
     file: AtomicBool,
-    /// The value of an argument that is no constant.
+    /// Whether a hook has asked for the value of an argument that is no constant.
     missing_constant: AtomicBool,
 }
 

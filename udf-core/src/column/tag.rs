@@ -2,7 +2,7 @@
 
 use crate::SqlType;
 
-/// A type without its details: one byte to check in a loop.
+/// A SQL type without its lengths or parts, which a loop can check in one byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tag {
     Void,

@@ -104,7 +104,7 @@ fn nulls() -> Step {
     })
 }
 
-/// Each part names the child of the input that it casts.
+/// Casts a nested value. Each part is the index of a child of the input, and that child's cast.
 fn nested(parts: Vec<(usize, Conversion)>) -> Step {
     Box::new(move |input, out| {
         out.share_own(input);

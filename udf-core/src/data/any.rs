@@ -101,13 +101,13 @@ impl<'a, const N: usize> Any<'a, N> {
         Self(Place::Owned(value))
     }
 
-    /// The same value under another variable, or under none.
+    /// The same value as another type variable, or as an `AnyType`.
     #[inline(always)]
     pub fn cast<const M: usize>(self) -> Any<'a, M> {
         Any(self.0)
     }
 
-    /// What it holds.
+    /// The value as an enum, to match on.
     #[inline]
     pub fn view(self) -> View<'a> {
         match self.0 {

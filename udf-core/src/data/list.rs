@@ -31,7 +31,7 @@ pub struct List<'a, T> {
 }
 
 impl<'a, T> List<'a, T> {
-    /// As `UdfType::read`, keeping `T` as it is written.
+    /// As `UdfType::read`, but the list's items are `T` and not `T::At`.
     #[inline(always)]
     pub(super) fn view((offsets, items): (&[i32], &'a Column), row: usize) -> Self {
         let (end, start) = (offsets[row + 1] as u32, offsets[row] as u32);

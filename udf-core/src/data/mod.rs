@@ -196,7 +196,7 @@ pub trait Ret: Sized {
     #[doc(hidden)]
     const MAY_BE_NULL: bool = false;
 
-    /// Whether it is a string that may be a slice of an argument.
+    /// Whether the result is a string that may be a slice of an argument.
     #[doc(hidden)]
     const IS_SLICE: bool = false;
 

@@ -10,7 +10,7 @@ use crate::{Days, Moment, Str};
 /// With `FOR_EQUALITY`, values that differ may come in either order.
 #[inline(always)]
 fn compare<const FOR_EQUALITY: bool>(a: AnyType<'_>, b: AnyType<'_>) -> Ordering {
-    // Cells of the common types are compared where they lie.
+    // Values of the commonest types are compared in their columns, without a `View`.
     if let (Some((left, i)), Some((right, j))) = (a.cell(), b.cell()) {
         macro_rules! cells {
             ($ty:ty) => {{
@@ -97,13 +97,13 @@ fn hash<H: Hasher>(view: View<'_>, state: &mut H) {
     }
 }
 
-/// Gives all NaNs the same bits, and both zeros.
+/// Gives all NaNs the same bits, and turns -0.0 into 0.0.
 #[inline]
 fn canonical(value: f64) -> f64 {
     if value.is_nan() { f64::NAN.abs() } else { value + 0.0 }
 }
 
-/// The order of a map's entries is no part of its value.
+/// A map's entries sorted by key, since their order is no part of its value.
 fn by_key<'a>(
     keys: Items<'a>,
     values: Items<'a>,

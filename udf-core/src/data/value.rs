@@ -60,7 +60,7 @@ pub enum Value {
     Union(u8, Option<Box<Value>>),
 }
 
-/// What is the same for every variant that holds a `Copy` type.
+/// Writes the code that is alike for each variant of `Value` that holds a `Copy` type.
 macro_rules! plain_variants {
     ($($variant:ident($ty:ty)),*) => {
         $(impl From<$ty> for Value {
@@ -70,7 +70,7 @@ macro_rules! plain_variants {
         })*
 
         impl Value {
-            /// What it holds, borrowed.
+            /// The value as an enum of borrowed parts, to match on.
             #[inline]
             pub fn view(&self) -> View<'_> {
                 match self {

@@ -35,7 +35,7 @@ impl<T: UdfType> UdfType for Option<T> {
         needle: &Self::At<'a>,
     ) -> Option<bool> {
         let needle = needle.as_ref()?;
-        // Without NULLs, the answer is returned with no branch on it.
+        // Without NULLs, the inner search's result is returned untested, which saves a branch.
         if validity.is_empty() {
             return T::search(reader, rows, needle);
         }

@@ -65,7 +65,7 @@ pub struct Bytes(Strings);
 macro_rules! writer {
     ($writer:ident, $content:ty, $tag:ident, $open:ident) => {
         impl $writer {
-            /// An empty one, for calling a function from Rust.
+            /// An empty writer, for calling a function from Rust.
             pub fn new() -> Self {
                 Self(Strings::new(Tag::$tag == Tag::Text))
             }
@@ -148,7 +148,7 @@ impl Text {
         self.0.append_str(text);
     }
 
-    /// Appends a [`Str`], which is faster still.
+    /// Appends a [`Str`], which is faster than appending a `&str`.
     #[inline(always)]
     pub fn push_text(&mut self, text: Str<'_>) {
         self.0.append_text(text);

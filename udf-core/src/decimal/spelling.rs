@@ -40,7 +40,7 @@ impl Decimal {
         let mut digits = digits.skip_while(|&digit| digit == 0);
         let first = digits.by_ref().take(Self::MAX_DIGITS.into());
         let kept = first.fold(0, |sum: i128, digit| sum * 10 + i128::from(digit));
-        // Rounding half up looks at one more digit alone.
+        // Rounding half up depends only on the first digit that is dropped.
         let next = digits.next();
         let scale = scale - i64::from(next.is_some()) - digits.count() as i64;
         match (u32::try_from(scale), next) {

@@ -15,7 +15,7 @@ use crate::params::{Args, Inputs};
 use crate::state::{PartialRows, States, StoredForm};
 use crate::{AggregateKernel, Batch, Column, Error, ErrorKind, Groups, Result, Shape, SqlType};
 
-/// What the kernels of one call site know of its states.
+/// What the kernels of one bound aggregate know of its state type.
 pub(crate) struct BoundStates {
     pub(crate) make: fn() -> Box<dyn States>,
     pub(crate) terminate: Run,

@@ -14,9 +14,9 @@ pub(crate) struct BoundOverload {
     pub(crate) call: Call,
     pub(crate) arguments: Arc<[BoundArgument]>,
     pub(crate) result: ResultRules,
-    /// Whether it has a dense loop that this CPU can run.
+    /// Whether the overload has a dense loop that this CPU can run.
     pub(crate) vectorises: bool,
-    /// Whether its `evaluate_batch` is offered each batch.
+    /// Whether the author's `evaluate_batch` is offered each batch.
     pub(crate) uses_batch: bool,
     /// The instance that planning made, for the first kernel.
     pub(crate) planned: Mutex<Guarded<Box<dyn Any + Send>>>,

@@ -144,7 +144,7 @@ fn run_at_once(
         match contain(|| run_batch(bound, this, args, live, out)) {
             Ok(true) => return Ok(true),
             Err(error) if !lists_failures => return Err(bound.named(error)),
-            // The rows then tell which of them fail.
+            // The row loop runs instead, and finds the rows that fail.
             _ => bound.start_output(out)?,
         }
     }
@@ -207,7 +207,7 @@ fn run_batch(
     out: &mut Column,
 ) -> Result<bool> {
     let (rows, columns) = (live.batch_len(), args.column_slice());
-    // A batch of nothing but constants would come back as one row.
+    // Given only constants, `evaluate_batch` would return one row for the whole batch.
     let varies = columns.is_empty() || columns.iter().any(|column| column.len() == rows);
     let Some(evaluate_batch) =
         bound.declaration.evaluate_batch.filter(|_| varies && columns.len() == args.len())

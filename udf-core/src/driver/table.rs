@@ -51,7 +51,7 @@ impl TableDriver {
         };
         batches.start(written, output);
 
-        // What the sink last said. Its errors are not the function's.
+        // The sink's last result, kept apart so that its error is not blamed on the function.
         let mut downstream = Ok(true);
         let mut hand_on = |written: &mut Vec<Column>, output: &mut TableOutput| {
             downstream = batches.flush(written, output, sink);

@@ -67,7 +67,7 @@ pub(crate) struct DenseOutcome {
     pub(crate) failure: bool,
 }
 
-/// What a method's Rust types say of it.
+/// A method's SQL parameters and result, as its Rust types give them.
 #[derive(Clone, Debug)]
 pub(crate) struct Description {
     pub(crate) parameters: Vec<Parameter>,

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 pub trait Returns {
     /// The type as written.
     type Given;
-    /// The same type, known to be a result.
+    /// The method's result type again, now with the bound `Ret`.
     type Checked: Ret;
     /// Gives the value back, as the type that is known to be a result.
     fn checked(given: Self::Given) -> Self::Checked;
@@ -178,7 +178,7 @@ impl<M, R: IntoRows<M, Row: Ret>> Yields for Returned<R, M> {
 pub trait Writes {
     /// The type as written.
     type Given;
-    /// The same type, known to be a writer.
+    /// The type of `out` again, now with the bound `Writer`.
     type Checked: Writer;
     /// Gives the writer back, as the type that the author wrote.
     fn given(checked: &mut Self::Checked) -> &mut Self::Given;

@@ -69,7 +69,7 @@ impl<'a> Args<'a> {
             .then(|| self.columns().map(|(column, _)| (column, 0)).collect())
     }
 
-    /// Lets `out` copy short strings from the arguments by one move.
+    /// Tells `out` the arguments' buffers, so that it can copy a short slice of one in a single move.
     pub(crate) fn offer_buffers(&self, out: &mut Column) {
         if self.batch.rows > FEW_ROWS {
             self.columns().for_each(|(column, _)| out.expect_slices_of(column));

@@ -10,7 +10,7 @@ use crate::{Column, Result};
 pub trait Params<'a> {
     /// One row's values, as `(first, (second, ()))`.
     type Values;
-    /// What a loop keeps at hand to fetch them.
+    /// What a loop keeps at hand to fetch the parameters' values.
     type Sources: Copy;
     /// Whether every parameter is read from lanes, so that a loop over them can vectorise.
     const VECTORISES: bool;

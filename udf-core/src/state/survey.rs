@@ -10,7 +10,7 @@ use super::layout::{extend_path, place};
 use crate::error::bail;
 use crate::types::join;
 
-/// What a collection or a string takes before its contents.
+/// The bytes that a collection or a string takes apart from its contents.
 const HEADER: usize = 3 * size_of::<usize>();
 
 /// A survey follows values this deep, and tells this many of a tuple's items apart.
@@ -105,7 +105,7 @@ fn spell(sorts: u32) -> String {
     join((0..SORTS.len()).filter(|bit| sorts >> bit & 1 == 1).map(|bit| SORTS[bit]), " or ")
 }
 
-/// Hears of the values at one place.
+/// Is told of each value that serde writes at one place in a state.
 trait Visitor {
     fn meet(&mut self, sort: u32, bytes: usize);
     fn part(&mut self, step: Step) -> &mut Self;
@@ -234,7 +234,7 @@ impl<V: Visitor> Serializer for Walk<'_, V> {
     }
 }
 
-/// Each method walks a part, which `$step` of the walk names.
+/// Implements serde's traits for compound values, whose parts are walked by the method `$step`.
 macro_rules! compounds {
     ($($compound:ident $($method:ident($($name:ident)?) $step:expr),*;)*) => {$(
         impl<V: Visitor> ser::$compound for Walk<'_, V> {

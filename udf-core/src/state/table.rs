@@ -34,7 +34,7 @@ pub trait States: Send {
     fn count(&self) -> usize;
     /// The bytes of the `Vec` itself.
     fn flat_size(&self) -> usize;
-    /// The bytes that the states own beyond it.
+    /// The bytes that the states own on the heap.
     fn heap_size(&self) -> usize;
 }
 

@@ -161,7 +161,7 @@ fn write_quoted(text: &str, ty: &SqlType, out: &mut String) -> fmt::Result {
     out.write_char('"')
 }
 
-/// Columns hold a char without the spaces that fill it.
+/// Pads a char(n) with spaces, which columns do not store.
 fn pad(text: &str, ty: &SqlType, out: &mut String) -> fmt::Result {
     let &SqlType::Char(length) = ty else {
         return Ok(());

@@ -46,7 +46,7 @@ impl Span {
     }
 }
 
-/// Makes the first group's state that of `spans`.
+/// Sets the first group's state to the aggregate of the rows in `spans`.
 fn gather<'a>(
     states: &mut States,
     spans: impl IntoIterator<Item = &'a Span>,

@@ -31,7 +31,7 @@ use crate::settings::{self, Query};
 pub(crate) struct Expansion {
     placed: Arc<PlacedCall>,
     arguments: Vec<Expr>,
-    /// The settings of the query that is about to scan it.
+    /// The settings of the query that is about to scan this table.
     query: Option<Arc<Context>>,
     /// The outer columns, named as in `schema`, and then the arguments.
     input: LogicalPlan,

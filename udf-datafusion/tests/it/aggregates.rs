@@ -32,10 +32,10 @@ impl Tally {
 }
 
 #[derive(Default, UdfType)]
-struct Rows(i64);
+struct RowCount(i64);
 
-#[udaf(name = "row_count")]
-impl Rows {
+#[udaf]
+impl RowCount {
     fn iterate(&mut self) {
         self.0 += 1;
     }

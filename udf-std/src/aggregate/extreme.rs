@@ -40,7 +40,7 @@ fn nulls_last(a: Option<AnyType>, b: Option<AnyType>) -> Ordering {
     orders.find(|order| order.is_ne()).unwrap_or(a.len().cmp(&b.len()))
 }
 
-/// A char or a varchar stays one.
+/// The first argument's type, so that a char or a varchar keeps its length.
 fn first_type(call: &Call) -> Result<SqlType> {
     Ok(call.types()[0].clone())
 }

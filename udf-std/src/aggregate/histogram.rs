@@ -78,7 +78,7 @@ fn sort(bins: &mut Vec<Bin>) {
 /// closest neighbours. A join only widens the gaps beside it. So with `n` joins to go, a gap among
 /// the `n` narrowest that is no wider than its neighbours is sure to be closed, and can be at once.
 fn join_closest(bins: &mut Vec<Bin>, limit: usize) {
-    // Gaps are not negative, so their bits have their order.
+    // Gaps between bins are not negative, so their bits sort as the numbers do.
     let gap = |left: Bin, right: Bin| (right.x - left.x).abs().to_bits();
     let Some(mut joins @ 1..) = bins.len().checked_sub(limit) else { return };
     let mut gaps: Vec<_> = bins.windows(2).map(|pair| gap(pair[0], pair[1])).collect();

@@ -98,7 +98,7 @@ impl DecimalTotal {
 
     #[inline]
     fn merge(&mut self, other: Self) {
-        // A sum that gave up some of its fraction is no longer exact.
+        // A sum that had to drop fractional digits to fit is no longer exact.
         let scale = self.sum.scale().max(other.sum.scale());
         match self.sum.checked_add(other.sum) {
             Some(sum) if sum.scale() == scale && !other.has_overflowed => self.sum = sum,
@@ -236,7 +236,7 @@ fn doubles_but_for(averaged: usize, call: &Call) -> Result<Vec<SqlType>> {
     Ok(without_strings(call)?.into_iter().enumerate().map(convert).collect())
 }
 
-/// Declares `avg` of one side of the pairs.
+/// Declares an average of the x or the y of the pairs that have both.
 macro_rules! average_of_pairs {
     ($(#[$doc:meta])* $name:literal, $OfDoubles:ident, $OfDecimals:ident, ($($side:ident: $ty:ty),*)[$position:tt]) => {
         #[derive(Default, UdfType)]

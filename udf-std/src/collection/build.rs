@@ -4,7 +4,7 @@ use udfkit::prelude::*;
 
 use crate::coercion::unify;
 
-/// The common type, which for nothing but NULLs is string.
+/// The elements' common type, which is string if they are all untyped NULLs.
 fn element_type<'a>(types: impl IntoIterator<Item = &'a SqlType>) -> Result<SqlType> {
     let common = unify(types, SqlType::common)?;
     Ok(if common == SqlType::Void { SqlType::String } else { common })

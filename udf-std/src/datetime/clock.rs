@@ -183,6 +183,6 @@ fn from_utc_timestamp(time: Moment, zone: Parsed<Zone>) -> Option<Moment> {
 /// ```
 #[udf(argument_types = time_and_zone)]
 fn to_utc_timestamp(time: Moment, zone: Parsed<Zone>) -> Option<Moment> {
-    // Hive takes a time that happens twice for the second.
+    // Hive reads a time in a repeated hour as the later instant.
     Moment::new(zone.to_epoch_in_pass(time, true), time.nanos())
 }

@@ -7,7 +7,7 @@ use udfkit::prelude::*;
 #[derive(Clone, Copy)]
 enum Charset {
     Utf8,
-    /// One byte a character, up to this one.
+    /// One byte for each character, whose code is at most this number.
     SingleByte(u8),
     Utf16BigEndian,
     Utf16LittleEndian,

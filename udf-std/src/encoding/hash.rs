@@ -36,7 +36,7 @@ fn hash_code(value: Option<AnyType>, ty: &SqlType) -> i32 {
             fold((if number.is_nan() { f64::NAN } else { number }).to_bits() as i64)
         }
         (View::Decimal(number), _) => decimal(number.normalized()),
-        // A char or a varchar starts from 1, as a binary does.
+        // Hive's hash of a char or a varchar starts from 1, as that of a binary does.
         (View::String(text), _) => bytes((*ty != SqlType::String).into(), text.as_bytes()),
         (View::Binary(data), _) => bytes(1, data),
         (View::Date(date), _) => date.to_epoch_days(),

@@ -46,7 +46,7 @@ pub(super) fn push_hex(bytes: &[u8], ten: u8, out: &mut Text) {
     }
 }
 
-/// Without a table, so that it vectorises.
+/// Computes the digits without a lookup table, so that the loop vectorises.
 #[inline(always)]
 fn hex_digits<const N: usize>(bytes: [u8; N], ten: u8) -> [[u8; 2]; N] {
     let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { ten - 10 };

@@ -64,10 +64,10 @@ fn widen_integers(call: &Call) -> Result<Vec<SqlType>> {
 trait Number: Copy {
     fn is_negative(self) -> bool;
 
-    /// Its digits, or else the text that stands for it.
+    /// The number's digits, or else the text that stands for it, such as NaN's.
     fn digits(self) -> Result<Digits, &'static str>;
 
-    /// Digits that settle a tie in the usual ones.
+    /// More exact digits, for when `digits` lies halfway between two roundings.
     fn precise(self) -> Option<Digits> {
         None
     }

@@ -32,7 +32,7 @@ pub(super) fn read<'a>(
     }
 }
 
-/// A place in a document. It checks all that it passes.
+/// A position in a JSON document, which validates the text as it moves on.
 pub(super) struct Reader<'a> {
     json: Str<'a>,
     at: usize,
@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
         Ok(self.json.slice(start..self.at).as_str())
     }
 
-    /// The next mark, or the next value that holds no others.
+    /// The next punctuation mark, or the next string, number or literal.
     pub fn token(&mut self) -> Option<&'a str> {
         if !matches!(self.peek(), b'[' | b']' | b'{' | b'}' | b',' | b':') {
             return self.value().ok();

@@ -9,7 +9,7 @@ const ESCAPES: &[u8] = b"\"\\bfnrt";
 /// A well-formed string.
 #[derive(Clone, Copy)]
 pub(super) struct Quoted<'a> {
-    /// What stands between its quotes.
+    /// The bytes between the string's quotes.
     pub inside: &'a [u8],
     pub has_escapes: bool,
 }

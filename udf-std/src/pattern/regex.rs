@@ -108,7 +108,7 @@ impl JavaRegex {
         self.translation.literal.as_deref() == Some("")
     }
 
-    /// The one byte that it matches, if it is no more than that.
+    /// The byte that the pattern matches, if the pattern is just one literal byte.
     #[inline(always)]
     pub fn only_byte(&self) -> Option<u8> {
         let &[byte] = self.literal.as_ref()?.as_str().as_bytes() else { return None };

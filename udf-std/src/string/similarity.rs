@@ -20,7 +20,7 @@ fn levenshtein(left: Str, right: Str) -> i32 {
     if let Some(distance) = short_ascii_distance(long, short) {
         return distance;
     }
-    // The differences along the last row so far.
+    // The differences between neighbours in the last row of the distance table.
     let mut steps = SmallVec::<[Step; 64]>::from_elem(Step::RISE, short.char_count());
     let (count, mut rows) = (long.char_count(), long.chars());
     // Several bands at once keep the CPU busy while each waits for its own last step.

@@ -130,7 +130,7 @@ pub(crate) fn mask_of<const N: usize>(block: &[u8; N], test: impl Fn(u8) -> bool
 #[inline(always)]
 fn nth_set_bit(bits: u64, n: usize) -> usize {
     const ONES: u64 = 0x0101_0101_0101_0101;
-    // How many bytes of `totals`, which rise, hold at most `n`.
+    // How many of the eight rising counts in `totals` are at most `n`.
     let reached = |totals: u64, n: u64| {
         ((((((n * ONES) | (ONES << 7)) - totals) >> 7) & ONES).wrapping_mul(ONES) >> 56) as u32
     };

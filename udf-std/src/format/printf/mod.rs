@@ -64,7 +64,7 @@ impl Field<'_> {
         if padding == 0 || self.specifier.has(b'-') {
             return push_repeated(" ", padding, out);
         }
-        // The length is known only now, so write it again.
+        // The padding depends on the length, which is known only now, so the value is written again.
         out.truncate(start);
         let zeros = if is_number && self.specifier.has(b'0') { padding } else { 0 };
         push_repeated(" ", padding - zeros, out)?;

@@ -33,7 +33,7 @@ pub(super) struct Specifier {
 
 pub(super) enum Time {
     Pattern(DatePattern),
-    /// Seconds since 1970, times this.
+    /// The time since 1970, in units of which a second has this many.
     Epoch(i64),
 }
 

@@ -58,7 +58,7 @@ struct Translator<'a> {
     out: Translation,
     /// For each open group, where it starts and the flags outside it.
     open: Vec<(Mark, Flags)>,
-    /// Where the thing starts that a quantifier would repeat.
+    /// The start of the last atom, which a quantifier would repeat.
     atom: Option<Mark>,
     /// The highest group that a back-reference names.
     referred: usize,
@@ -218,7 +218,7 @@ impl Translator<'_> {
             .iter()
             .any(|start| self.out.exact[exact..].starts_with(start))
         {
-            // The engine repeats these only as one of several choices.
+            // The regex engine repeats such an atom only if it is inside an alternation.
             self.out.exact.insert_str(exact, "(?:");
             self.out.exact += "|(?!))";
         }
