@@ -161,10 +161,10 @@ fn a_state_that_is_cut_short_or_from_a_later_release_is_refused() {
 }
 
 #[derive(Default, UdfType)]
-struct Gather(Vec<(Value, Value)>);
+struct PairsByFields(Vec<(Value, Value)>);
 
 #[udaf]
-impl Gather {
+impl PairsByFields {
     fn iterate(&mut self, key: Any, value: Any<1>) {
         self.0.push((key.to_value(), value.to_value()));
     }
@@ -179,10 +179,10 @@ impl Gather {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct GatherBySerde(BTreeMap<Value, Value>);
+struct PairsBySerde(BTreeMap<Value, Value>);
 
 #[udaf(state = serde)]
-impl GatherBySerde {
+impl PairsBySerde {
     fn iterate(&mut self, key: Any, value: Any<1>) {
         self.0.insert(key.to_value(), value.to_value());
     }
@@ -199,7 +199,7 @@ impl GatherBySerde {
 /// `assert_sql!` also sends each aggregate's state through its partial form.
 #[test]
 fn each_value_in_a_state_keeps_its_own_type() {
-    for gather in ["gather", "gather_by_serde"] {
+    for gather in ["pairs_by_fields", "pairs_by_serde"] {
         let check =
             |arguments: &str, map: &str| assert_sql!(&format!("SELECT {gather}({arguments})"), map);
         check("CAST(1 AS decimal(10,0)), 2.75", "{1:2.75}");

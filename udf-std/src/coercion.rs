@@ -87,6 +87,17 @@ pub fn alike(a: &SqlType, b: &SqlType) -> Option<SqlType> {
     }
 }
 
+/// The type that a value of `own` takes to be compared with others, whose type with it is `common`.
+/// A decimal of 38 digits may lack the value's fraction, and 1.4 would then equal 1.
+pub fn compared_as(own: &SqlType, common: &SqlType) -> SqlType {
+    match (own.as_decimal(), common) {
+        (Some((precision, scale)), SqlType::Decimal(Decimal::MAX_DIGITS, _)) => {
+            SqlType::Decimal(precision, scale)
+        }
+        _ => common.clone(),
+    }
+}
+
 /// The type in which Hive compares two primitive values.
 pub fn comparable(a: &SqlType, b: &SqlType) -> Option<SqlType> {
     use SqlType::{Binary, Boolean, Date, Double, String, Timestamp};

@@ -6,7 +6,7 @@ use udfkit::Context;
 use udfkit::arrow_array::Scalar;
 use udfkit::prelude::*;
 
-use crate::coercion::{alike, comparable, converting_one, unify, void_for_nulls};
+use crate::coercion::{alike, comparable, compared_as, converting_one, unify, void_for_nulls};
 use crate::first_column;
 use crate::order::Ordered;
 
@@ -84,7 +84,7 @@ impl NullIf {
     fn argument_types(call: &Call) -> Result<Vec<SqlType>> {
         let common = unify(call.types(), alike)?;
         if common.is_primitive() {
-            converting_one(call, 1, common)
+            converting_one(call, 1, compared_as(call.types().get(1).unwrap_or(&common), &common))
         } else {
             Ok(vec![common; call.len()])
         }

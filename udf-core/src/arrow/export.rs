@@ -87,13 +87,31 @@ impl Column {
             {
                 fields
             }
+            // Arrow's cast would take the bits of an exact timestamp for a number.
+            (
+                Tag::Array,
+                DataType::LargeList(item)
+                | DataType::ListView(item)
+                | DataType::LargeListView(item)
+                | DataType::FixedSizeList(item, _),
+            ) => {
+                return self.take_and_cast(&DataType::List(item.clone()), layout, context);
+            }
+            (_, DataType::Dictionary(_, values)) => {
+                return self.take_and_cast(values, layout, context);
+            }
+            (_, DataType::RunEndEncoded(_, values)) => {
+                return self.take_and_cast(values.data_type(), layout, context);
+            }
             _ => {
                 let array = self.take_arrow();
-                return Ok(if array.data_type() == layout {
-                    array
-                } else {
-                    cast_with_options(&array, layout, &STRICT)?
-                });
+                if array.data_type() == layout {
+                    return Ok(array);
+                }
+                if self.tag() == Tag::Timestamp {
+                    bail!(HostMisuse: "a timestamp cannot be given as Arrow's {layout}");
+                }
+                return Ok(cast_with_options(&array, layout, &STRICT)?);
             }
         };
         let rows = self.len();
@@ -108,6 +126,15 @@ impl Column {
         });
         self.clear();
         array
+    }
+
+    fn take_and_cast(
+        &mut self,
+        plain: &DataType,
+        layout: &DataType,
+        context: &Context,
+    ) -> Result<ArrayRef> {
+        Ok(cast_with_options(&self.take_arrow_as(plain, context)?, layout, &STRICT)?)
     }
 
     /// A nested column's Arrow type must not depend on where its strings came from.

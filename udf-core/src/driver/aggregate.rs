@@ -59,6 +59,20 @@ impl AggregateDriver {
         contain(|| work(states, &self.bound)).map_err(|error| self.bound.named(error))
     }
 
+    /// The host's mistake, if the groups of `rows` rows are why a loop has failed.
+    #[cold]
+    fn wrong_groups(&self, groups: Groups<'_>, rows: usize) -> Option<Error> {
+        let count = self.states.0.as_ref()?.count();
+        let fits = match groups {
+            Groups::One(group) => group < count,
+            Groups::Each(groups) => {
+                groups.len() >= rows && groups.iter().all(|&group| group < count)
+            }
+        };
+        let message = format_args!("the host must give each of {rows} rows a group below {count}");
+        (!fits).then(|| self.bound.named(Error::new(message).with_kind(ErrorKind::HostMisuse)))
+    }
+
     fn check_state_column(&self, column: &Column) -> Result<()> {
         if !column.has_type(&self.kind.ty) {
             let (name, wanted, given) = (self.bound.call.name(), &self.kind.ty, column.sql_type());
@@ -112,8 +126,10 @@ impl AggregateKernel for AggregateDriver {
         let states = self.states.0.as_mut().expect(STATES_LAST).all();
         let mut row = 0;
         let task = Task::Iterate { states, args: &args, rows, groups, current: &mut row };
-        contain(|| (self.bound.overload.run)(Op(task)))
-            .map_err(|error| self.bound.blame(error, &args, row))
+        contain(|| (self.bound.overload.run)(Op(task))).map_err(|error| {
+            self.wrong_groups(groups, batch.rows)
+                .unwrap_or_else(|| self.bound.blame(error, &args, row))
+        })
     }
 
     fn merge(&mut self, partial: &Column, groups: Groups<'_>) -> Result<()> {
@@ -121,7 +137,9 @@ impl AggregateKernel for AggregateDriver {
         self.heap.fed += partial.len() + partial.byte_size();
         let states = self.states.0.as_deref_mut().expect(STATES_LAST);
         contain(|| merge_partial(states, &self.kind.shape, &mut self.inputs.live, partial, groups))
-            .map_err(|error| self.bound.named(error))
+            .map_err(|error| {
+                self.wrong_groups(groups, partial.len()).unwrap_or_else(|| self.bound.named(error))
+            })
     }
 
     fn state(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
@@ -172,7 +190,9 @@ impl AggregateKernel for AggregateDriver {
                 Groups::Each(staged_groups),
             )
         };
-        contain(restore).map_err(|error| self.bound.named(error))
+        contain(restore).map_err(|error| {
+            self.wrong_groups(groups, stored.len()).unwrap_or_else(|| self.bound.named(error))
+        })
     }
 
     fn finish(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {

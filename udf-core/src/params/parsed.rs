@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 
 use super::{Args, Param};
 use crate::Parameter;
-use crate::panic::drop_each;
+use crate::panic::{Guarded, drop_each};
 use crate::{Error, Result, UdfType};
 
 /// How many values a kernel remembers for an argument that varies by row, and how much of their text.
@@ -140,8 +140,8 @@ impl<T> Cache<T> {
                     let victim = std::hash::BuildHasher::hash_one(self.values.hasher(), key)
                         as usize
                         % self.values.len();
-                    self.bytes -=
-                        self.values.swap_remove_index(victim).map_or(0, |(key, _)| key.len());
+                    let evicted = Guarded(self.values.swap_remove_index(victim));
+                    self.bytes -= evicted.0.as_ref().map_or(0, |(key, _)| key.len());
                 }
                 self.bytes += key.len();
                 self.values.insert_full(key.into(), value).0

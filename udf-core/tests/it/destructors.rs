@@ -74,7 +74,7 @@ fn texts(count: usize) -> [Datum; 1] {
 
 #[test]
 fn many_states_are_dropped_in_each_way() -> Result<()> {
-    for site in [site("bomb"), site("bomb").distinct()?] {
+    for (site, merges_states) in [(site("bomb"), true), (site("bomb").distinct()?, false)] {
         let mut states = site.aggregate()?;
         states.update(&texts(6), 6, Groups::Each(&[0, 1, 2, 3, 4, 5]), 6, None)?;
         let partial = states.partial(0..6)?;
@@ -85,20 +85,16 @@ fn many_states_are_dropped_in_each_way() -> Result<()> {
             states.drop_first(3).err(),
         ];
         assert!(outcomes.iter().flatten().all(|error| error.kind() == ErrorKind::Panicked));
-        assert!(outcomes.iter().any(Option::is_some));
+        assert_eq!(outcomes[0].is_some(), merges_states);
     }
     Ok(())
 }
 
 #[test]
 fn parsed_arguments_are_dropped() -> Result<()> {
-    let ones = site("parses_bombs").scalar()?.evaluate(&texts(3), 3, None, None)?;
-    assert_eq!(ones.len(), 3);
     // More than the cache keeps.
-    let outcome = site("parses_bombs").scalar()?.evaluate(&texts(600), 600, None, None);
-    assert!(
-        outcome.map_or_else(|error| error.kind() == ErrorKind::Panicked, |ones| ones.len() == 600)
-    );
+    let ones = site("parses_bombs").scalar()?.evaluate(&texts(600), 600, None, None)?;
+    assert_eq!((ones.len(), ones.null_count()), (600, 0));
     Ok(())
 }
 

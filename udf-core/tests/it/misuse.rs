@@ -41,7 +41,7 @@ fn a_binary_child_cannot_pass_for_text() -> Result<()> {
         Ok(())
     })?;
     assert!(contain(|| Ok(arrays.read::<Vec<String>>(0))).is_err());
-    assert_valid(&arrays);
+    assert!(contain(|| Ok(arrays.to_arrow())).is_err());
     Ok(())
 }
 

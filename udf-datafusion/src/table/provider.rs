@@ -156,7 +156,9 @@ impl TableProvider for Expansion {
         }
         let session = state.as_ref().map_or(session, |state| state);
         let query = Query::starting_now(session.config_options());
-        let placed = self.placed.called_with(&self.arguments, Some(&query));
+        let arguments =
+            self.arguments.iter().map(|argument| place_all(argument.clone(), &query).data());
+        let placed = self.placed.called_with(&arguments.collect::<Result<Vec<_>>>()?, Some(&query));
         let fields = self.input.schema().fields();
         let binding = placed.bind(&fields[self.outer_count..])?;
 

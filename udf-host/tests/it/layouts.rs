@@ -70,3 +70,23 @@ fn only_what_arrow_cannot_hold_has_the_extension_type() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn timestamps_keep_their_value_in_any_layout_of_a_list() -> Result<()> {
+    let ty = SqlType::array(SqlType::Timestamp);
+    let times = Column::from_values(&ty, [vec![Moment::new(7, 0)]])?;
+    let item = udfkit::arrow_schema::Field::new_list_field(
+        DataType::Timestamp(TimeUnit::Second, None),
+        true,
+    );
+    for layout in
+        [DataType::LargeList(item.clone().into()), DataType::FixedSizeList(item.into(), 1)]
+    {
+        let array = times.clone().take_arrow_as(&layout, &Context::default())?;
+        assert_eq!(
+            &Column::from_arrow(&array, &ty, &Context::default())?.to_arrow(),
+            &times.to_arrow()
+        );
+    }
+    Ok(())
+}

@@ -4,7 +4,7 @@ use udfkit::Context;
 use udfkit::arrow_array::Int32Array;
 use udfkit::prelude::*;
 
-use crate::coercion::{alike, converting, unify};
+use crate::coercion::{alike, compared_as, converting, unify};
 use crate::first_column;
 
 struct Size;
@@ -86,7 +86,7 @@ impl MapValues {
 fn array_and_element(call: &Call) -> Result<Vec<SqlType>> {
     let [SqlType::Array(element), value] = call.types() else { return Ok(call.types().to_vec()) };
     let common = unify([element, value], alike)?;
-    Ok(vec![SqlType::array(common.clone()), common])
+    Ok(vec![SqlType::array(compared_as(element, &common)), compared_as(value, &common)])
 }
 
 /// Whether the array has an element equal to the value. False if either is NULL.
@@ -95,7 +95,7 @@ fn array_and_element(call: &Call) -> Result<Vec<SqlType>> {
 /// SELECT array_contains(array(1, 2), 2);
 /// -- true
 /// ```
-#[udf(T = [i32, i64, Str, Any], argument_types = array_and_element)]
+#[udf(T = [i32, i64, Decimal, Str, Any], argument_types = array_and_element)]
 fn array_contains<'a, T: Element<'a> + PartialEq>(
     array: Option<List<'a, Option<T>>>,
     value: Option<T>,

@@ -2,7 +2,7 @@
 
 use udfkit::prelude::*;
 
-use crate::coercion::{comparable, unify};
+use crate::coercion::{comparable, compared_as, unify};
 use crate::order::Ordered;
 
 /// Converts the operands to the type that Hive compares them in.
@@ -13,14 +13,7 @@ fn operands(call: &Call) -> Result<Vec<SqlType>> {
         SqlType::Void | SqlType::TinyInt | SqlType::SmallInt => SqlType::Int,
         common => common,
     };
-    let converted = |ty: &SqlType| match (ty.as_decimal(), &common) {
-        // Decimals compare by value, and the common type may lack digits that one of them has.
-        (Some((precision, scale)), SqlType::Decimal(Decimal::MAX_DIGITS, _)) => {
-            SqlType::Decimal(precision, scale)
-        }
-        _ => common.clone(),
-    };
-    Ok(narrowed.iter().map(converted).collect())
+    Ok(narrowed.iter().map(|ty| compared_as(ty, &common)).collect())
 }
 
 /// A constant that faces a column takes the column's kind of type where it can, so that
@@ -124,7 +117,7 @@ comparison! {
 /// SELECT NULL <=> NULL, 1 <=> NULL;
 /// -- true	false
 /// ```
-#[udf(name = "<=>", argument_types = operands)]
-fn same(a: Option<Any>, b: Option<Any>) -> bool {
+#[udf(name = "<=>", T = [Decimal, Any], argument_types = operands)]
+fn same<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
     a == b
 }

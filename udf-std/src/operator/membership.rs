@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use udfkit::indexmap::IndexSet;
 use udfkit::prelude::*;
 
-use crate::coercion::unify;
+use crate::coercion::{compared_as, unify};
 
 /// The choices as sets, where they are all constants. A call fills the set of its own type.
 #[derive(Default)]
@@ -34,14 +34,7 @@ impl In {
             common if common.is_integer() || common == SqlType::Void => SqlType::BigInt,
             common => common,
         };
-        let converted = |ty: &SqlType| match (ty.as_decimal(), &common) {
-            // At 38 digits the common type may lack a value's fraction, and 1.4 would equal 1.
-            (Some((precision, scale)), SqlType::Decimal(Decimal::MAX_DIGITS, _)) => {
-                SqlType::Decimal(precision, scale)
-            }
-            _ => common.clone(),
-        };
-        Ok(call.types().iter().map(converted).collect())
+        Ok(call.types().iter().map(|ty| compared_as(ty, &common)).collect())
     }
 
     fn initialize(call: &Call) -> Result<Self> {

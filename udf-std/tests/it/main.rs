@@ -6,3 +6,14 @@ udfkit_eval::test_examples!(udfkit_std);
 fn a_type_that_cannot_be_compared_is_named() {
     udfkit_eval::assert_sql!("SELECT array(1) = array(1)", "error: does not take array<int>");
 }
+
+#[test]
+fn a_fraction_is_not_rounded_away_beside_a_decimal_of_38_digits() {
+    let query = |y| {
+        format!(
+            "SELECT x <=> {y}, nullif(x, {y}), array_contains(array(x), {y}) FROM (SELECT CAST(1 AS decimal(38,0)) AS x) t"
+        )
+    };
+    udfkit_eval::assert_sql!(&query("1.4"), "false  1  false");
+    udfkit_eval::assert_sql!(&query("1.0"), "true  NULL  true");
+}
