@@ -23,12 +23,15 @@ pub mod guide {
 #[doc = include_str!("../README.md")]
 mod readme {}
 
+mod allocator;
 #[cfg(feature = "plugin")]
 #[doc(hidden)]
 pub mod plugin;
 
 #[doc(hidden)]
 pub use udfkit_core::__private;
+
+pub use self::allocator::Allocator;
 // For authors of functions.
 pub use udfkit_core::{
     Any, AnyType, Batch, Bytes, Call, Column, Days, Decimal, Element, Error, ErrorKind, Fields,

@@ -22,7 +22,7 @@ fn instants(zone: &str) -> ArrayRef {
 }
 
 #[udf]
-fn same_any(x: Any) -> Any {
+fn unread(x: Any) -> Any {
     x
 }
 
@@ -52,7 +52,7 @@ fn in_new_york(query: &str) -> String {
 #[test]
 fn the_two_passes_stay_apart_and_in_order() {
     let all = SECONDS.map(|seconds| format!("{seconds}\n")).concat();
-    for passed in ["at", "same_any(at)", "same_instant(at)", "array(at)[0]", "coalesce(NULL, at)"] {
+    for passed in ["at", "unread(at)", "same_instant(at)", "array(at)[0]", "coalesce(NULL, at)"] {
         assert_eq!(in_new_york(&format!("SELECT epoch_of({passed}) FROM t")), all, "{passed}");
     }
     assert_eq!(in_new_york("SELECT unix_timestamp(at) FROM t"), all);
@@ -85,7 +85,7 @@ fn site(name: &str, argument: &ArrayRef) -> CallSite {
 fn an_arrow_host_gets_its_instants_back_with_their_zone() -> Result<()> {
     let given = instants("Asia/Tokyo");
     let data = [Datum::Array(given.clone())];
-    assert_eq!(&site("same_any", &given).scalar()?.evaluate(&data, 4, None, None)?, &given);
+    assert_eq!(&site("unread", &given).scalar()?.evaluate(&data, 4, None, None)?, &given);
     let made = site("same_instant", &given).scalar()?.evaluate(&data, 4, None, None)?;
     assert_eq!(&made, &instants("America/New_York"));
 

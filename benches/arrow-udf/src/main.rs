@@ -129,7 +129,10 @@ fn bind(name: &str, batch: &[Datum]) -> Result<Ours> {
     let mut table = site.table()?;
     Ok(Box::new(move |batch, take| {
         let done = table.process(batch, ROWS, false, |mut rows| {
-            let parents = Int32Array::new(rows.parents.ok_or("no parents")?.values().inner().clone().into(), None);
+            let parents = Int32Array::new(
+                rows.parents.ok_or("no parents")?.values().inner().clone().into(),
+                None,
+            );
             take(&[Arc::new(parents), rows.columns.remove(0)]);
             Ok(true)
         });

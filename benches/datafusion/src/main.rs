@@ -123,7 +123,11 @@ fn main() -> Result<()> {
 
     let mut ratios = suite.section("Scalar functions", SCALARS, calls::scalar)?;
     ratios.extend(suite.section("Aggregates over 1,000 groups", AGGREGATES, calls::aggregate)?);
-    ratios.extend(suite.section("The same library call on both sides", LIBRARY_BOUND, calls::scalar)?);
+    ratios.extend(suite.section(
+        "The same library call on both sides",
+        LIBRARY_BOUND,
+        calls::scalar,
+    )?);
     if is_selected("queries") {
         queries::run(&suite.sessions)?;
     }

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use udfkit::{
-    Argument, Bound, Column, Context, FunctionInfo, Kind, Registry, Result, Session, Parameter, Signature,
+    Argument, Bound, Column, Context, FunctionInfo, Kind, Parameter, Registry, Result, Session,
+    Signature,
 };
 
 use crate::columns::{self, COLUMNS};
@@ -27,7 +28,9 @@ pub fn of(info: &FunctionInfo) -> Result<Vec<SweepCall>> {
         });
         let registry = Registry::linked()?;
         for text in texts.flatten().filter(|text| seen.insert(text.clone())) {
-            calls.extend(Some(SweepCall::parse(&text)?).filter(|call| call.bind(&registry, "").is_ok()));
+            calls.extend(
+                Some(SweepCall::parse(&text)?).filter(|call| call.bind(&registry, "").is_ok()),
+            );
         }
     }
     if calls.is_empty() {
@@ -37,10 +40,11 @@ pub fn of(info: &FunctionInfo) -> Result<Vec<SweepCall>> {
 }
 
 /// A call that fits a signature, with `variable` for the types that it leaves open.
-fn derive(function: &str, signature: &Parameter, Signature, variable: &str) -> Option<String> {
+fn derive(function: &str, signature: &Signature, variable: &str) -> Option<String> {
     let extra = signature.parameters.last().filter(|_| signature.is_variadic());
     let argument = |(place, Parameter { name, shape, .. }): (usize, &Parameter)| {
-        let ty = shape.to_string().replace("T1", "int").replace('T', variable).replace("any", variable);
+        let ty =
+            shape.to_string().replace("T1", "int").replace('T', variable).replace("any", variable);
         Some(match (name.as_str(), ty.as_str()) {
             ("date" | "time", "string") => "time_text",
             ("places", _) => "2",

@@ -50,6 +50,21 @@ impl Validity {
         self.words.clone_from(&other.words);
     }
 
+    /// Replaces the rows with those of `source` that `rows` names.
+    pub(crate) fn gather(&mut self, source: &Self, rows: impl Iterator<Item = usize>) {
+        self.words.clear();
+        let (mut nulls, mut count) = (0, 0);
+        for row in rows {
+            nulls |= u64::from(source.is_null(row)) << (count % 64);
+            count += 1;
+            if count % 64 == 0 {
+                self.words.push(!std::mem::take(&mut nulls));
+            }
+        }
+        self.words.push(!nulls);
+        self.truncate(count);
+    }
+
     /// Makes NULL every row that is not in `rows`.
     pub(crate) fn keep_only(&mut self, rows: &RowSet) {
         self.words.resize(rows.words.len(), u64::MAX);
@@ -145,6 +160,27 @@ impl RowSet {
             self.words.push((1 << (len % 64)) - 1);
         }
         (self.len, self.narrowed) = (len, false);
+    }
+
+    /// Makes this none of the rows of a batch of `len`.
+    pub(crate) fn clear(&mut self, len: usize) {
+        self.words.clear();
+        self.words.resize(len.div_ceil(64), 0);
+        (self.len, self.narrowed) = (len, true);
+    }
+
+    #[inline]
+    pub(crate) fn insert(&mut self, row: usize) {
+        assert!(row < self.len);
+        self.words[row / 64] |= 1 << (row % 64);
+    }
+
+    /// The first `count` rows of the set, in a batch that ends with them.
+    pub(crate) fn first(&self, count: usize) -> Self {
+        let mut first = Self::default();
+        first.clear(self.iter().take(count).last().map_or(0, |row| row + 1));
+        self.iter().take(count).for_each(|row| first.insert(row));
+        first
     }
 
     pub(crate) fn copy_from(&mut self, other: &Self) {

@@ -1,5 +1,6 @@
 //! Bytes that are either shared with Arrow or owned and growing, read without asking which.
 
+use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
@@ -9,6 +10,9 @@ use bytemuck::Pod;
 /// The size of the one move that copies a short string. A string "has room" if so many bytes can be
 /// read from its start.
 pub(crate) const ROOM: usize = 48;
+
+/// The most bytes that `copy_short` takes.
+const SHORT: usize = 32;
 
 static ZERO: i128 = 0;
 
@@ -222,6 +226,32 @@ impl Buf {
         unsafe { self.append(values.as_ptr().cast(), size_of_val(values), size_of_val(values)) }
     }
 
+    /// As [`extend`](Self::extend), for bytes that are often few.
+    #[inline(always)]
+    pub(crate) fn extend_bytes(&mut self, bytes: &[u8]) {
+        if bytes.len() > SHORT {
+            return self.extend(bytes);
+        }
+        copy_short(bytes, self.short_spare());
+        // SAFETY: `copy_short` has written them.
+        unsafe { self.assume_written::<u8>(bytes.len()) };
+    }
+
+    /// Appends up to `N` bytes, and then zeros to make `N`.
+    #[inline(always)]
+    pub(crate) fn extend_zero_padded<const N: usize>(&mut self, bytes: &[u8]) {
+        let spare = self.short_spare();
+        spare[..N].fill(MaybeUninit::new(0));
+        copy_short(bytes, spare);
+        // SAFETY: they were filled just now.
+        unsafe { self.assume_written::<u8>(N) };
+    }
+
+    #[inline(always)]
+    fn short_spare(&mut self) -> &mut [MaybeUninit<u8>; SHORT] {
+        self.spare(SHORT).first_chunk_mut().expect("so many were asked for")
+    }
+
     /// Appends the first `len` bytes of `block` by one move of the whole block.
     #[inline(always)]
     pub(crate) fn extend_short(&mut self, block: &[u8; ROOM], len: usize) {
@@ -275,6 +305,32 @@ impl Buf {
     pub(crate) unsafe fn assume_written<T: Pod>(&mut self, count: usize) {
         self.len += count * size_of::<T>();
     }
+}
+
+/// Copies up to `SHORT` bytes, and may write zeros after them. `memcpy` would branch on the length,
+/// which varies by row and so is mispredicted.
+#[inline]
+fn copy_short(bytes: &[u8], out: &mut [MaybeUninit<u8>; SHORT]) {
+    /// Copies the first `MOVES * N` bytes by overlapping moves, or `N` zeros if there are fewer bytes than that.
+    #[inline(always)]
+    fn by_moves<const N: usize, const MOVES: usize>(
+        bytes: &[u8],
+        out: &mut [MaybeUninit<u8>; SHORT],
+    ) {
+        const { assert!(N * MOVES <= SHORT) };
+        let source =
+            select_unpredictable(bytes.len() >= N, bytes.as_ptr(), const { &[0; N] }.as_ptr());
+        for step in 0..MOVES {
+            let at = bytes.len().saturating_sub(N).min(step * N);
+            // SAFETY: `source` has at least `N` bytes and `at + N` of them, and `out` has `MOVES * N`.
+            unsafe { ptr::copy_nonoverlapping(source.add(at), out.as_mut_ptr().add(at).cast(), N) };
+        }
+    }
+    assert!(bytes.len() <= SHORT);
+    // The narrower moves come later, to write over the zeros that the wider ones gave a shorter value.
+    by_moves::<8, 4>(bytes, out);
+    by_moves::<4, 2>(bytes, out);
+    by_moves::<1, 3>(bytes, out);
 }
 
 impl Clone for Buf {

@@ -3,6 +3,7 @@
 
 mod bits;
 mod buffer;
+mod gather;
 mod lanes;
 mod nested;
 mod ranges;

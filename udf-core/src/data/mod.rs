@@ -8,6 +8,7 @@ mod numbers;
 mod order;
 mod strings;
 mod structs;
+mod text_edits;
 mod time;
 mod value;
 mod wrappers;

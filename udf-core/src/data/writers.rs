@@ -44,7 +44,7 @@ pub struct Nulls<'a>(&'a mut Validity);
 /// ```
 // A writer is all of a column's strings, so that swapping one for another leaves both consistent.
 #[repr(transparent)]
-pub struct Text(Strings);
+pub struct Text(pub(super) Strings);
 
 /// This row's binary result, written in place: as [`Text`], with `out: &mut Bytes`.
 ///

@@ -6,6 +6,8 @@ mod dense;
 mod distinct;
 mod heap_gauge;
 mod overload;
+mod repeats;
+mod runner;
 mod scalar;
 mod table;
 

@@ -18,6 +18,8 @@ pub(crate) struct BoundOverload {
     pub(crate) vectorises: bool,
     /// Whether the author's `evaluate_batch` is offered each batch.
     pub(crate) uses_batch: bool,
+    /// Whether a result may serve for later rows with the same arguments.
+    pub(crate) may_keep_results: bool,
     /// The instance that planning made, for the first kernel.
     pub(crate) planned: Mutex<Guarded<Box<dyn Any + Send>>>,
 }

@@ -9,7 +9,9 @@ mod misuse;
 mod numbers;
 mod overloads;
 mod properties;
+mod repeats;
 mod scans;
+mod text_edits;
 
 use udfkit::{Argument, Bound, Context, Registry, Result};
 

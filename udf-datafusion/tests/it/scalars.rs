@@ -184,7 +184,9 @@ fn tail(text: &str) -> Option<&str> {
 #[tokio::test]
 async fn string_views_pass_without_a_copy() {
     let ctx = session();
-    let texts = StringViewArray::from(vec!["a text that is too long to inline"; 100]);
+    let texts = StringViewArray::from_iter_values(
+        (0..100).map(|n| format!("text {n}, too long to inline")),
+    );
     let start = texts.value(0).as_ptr();
     ctx.register_batch("t", RecordBatch::try_from_iter([("s", Arc::new(texts) as _)]).unwrap())
         .unwrap();

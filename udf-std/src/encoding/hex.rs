@@ -2,8 +2,6 @@
 
 use udfkit::prelude::*;
 
-use crate::block::push_first;
-
 struct Hex;
 
 /// A whole number, or the bytes of a string or a binary, in upper-case hexadecimal.
@@ -17,12 +15,14 @@ impl Hex {
     fn evaluate(number: i64, out: &mut Text) {
         let zeros = (number | 1).leading_zeros() / 4;
         let digits = hex_digits((number << (4 * zeros)).to_be_bytes(), b'A');
-        push_first(digits.as_flattened(), 16 - zeros as usize, out);
+        out.push_ascii_prefix(digits.as_flattened(), 16 - zeros as usize);
     }
 
     fn evaluate(text: Str, out: &mut Text) {
         match text.padded::<48>().filter(|block| text.len() <= block.len()) {
-            Some(&block) => push_first(hex_digits(block, b'A').as_flattened(), 2 * text.len(), out),
+            Some(&block) => {
+                out.push_ascii_prefix(hex_digits(block, b'A').as_flattened(), 2 * text.len())
+            }
             None => push_hex(text.as_bytes(), b'A', out),
         }
     }
@@ -42,7 +42,7 @@ pub(super) fn push_hex(bytes: &[u8], ten: u8, out: &mut Text) {
     if !rest.is_empty() {
         let mut block = [0; 16];
         block[..rest.len()].copy_from_slice(rest);
-        push_first(hex_digits(block, ten).as_flattened(), 2 * rest.len(), out);
+        out.push_ascii_prefix(hex_digits(block, ten).as_flattened(), 2 * rest.len());
     }
 }
 

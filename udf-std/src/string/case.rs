@@ -2,7 +2,7 @@
 
 use udfkit::prelude::*;
 
-use crate::block::{ascii_block, push_first};
+use crate::block::ascii_block;
 use crate::coercion::all_as_text;
 use crate::needle::find;
 
@@ -26,59 +26,12 @@ struct Lower;
 #[udf(aliases = ["lcase"], argument_types = all_as_text, return_type = same_kind)]
 impl Lower {
     fn evaluate(text: Str, out: &mut Text) {
-        push_mapped(text, out, |byte| byte.to_ascii_lowercase(), push_lower);
+        out.push_lowercase(text);
     }
 
     fn evaluate_batch(batch: &Batch) -> Option<Column> {
         let other = |c: char| only(c.to_lowercase()).filter(|_| c != 'Σ');
         batch.columns[0].map_chars(|byte| byte.to_ascii_lowercase(), other)
-    }
-}
-
-fn push_lower(text: Str, out: &mut Text) {
-    // Only a sigma's lower case depends on its neighbours.
-    match find(text, "Σ") {
-        Some(_) => out.push_str(&text.to_lowercase()),
-        None => push_characters(&text, out, |byte| byte.to_ascii_lowercase(), char::to_lowercase),
-    }
-}
-
-fn push_upper(text: Str, out: &mut Text) {
-    push_characters(&text, out, |byte| byte.to_ascii_uppercase(), char::to_uppercase);
-}
-
-/// Makes the whole result from the bytes of an ASCII string, and leaves any other to `otherwise`.
-#[inline(always)]
-fn push_mapped(text: Str, out: &mut Text, ascii: impl Fn(u8) -> u8, otherwise: fn(Str, &mut Text)) {
-    if let Some(block) = ascii_block(text) {
-        out.extend_ascii(block.iter().copied().map(ascii));
-        return out.truncate(text.len());
-    }
-    // One loop both tests and maps, as each loop over a short string ends in a mispredicted branch.
-    let mut seen = 0;
-    out.extend_ascii(text.bytes().map(|byte| {
-        seen |= byte;
-        ascii(byte)
-    }));
-    if !seen.is_ascii() {
-        out.truncate(0);
-        otherwise(text, out);
-    }
-}
-
-#[inline(always)]
-fn push_characters<I: Iterator<Item = char>>(
-    text: &str,
-    out: &mut Text,
-    ascii: impl Fn(u8) -> u8,
-    other: impl Fn(char) -> I,
-) {
-    for c in text.chars() {
-        if c.is_ascii() {
-            out.push_ascii(&[ascii(c as u8)])
-        } else {
-            other(c).for_each(|c| out.push(c))
-        }
     }
 }
 
@@ -93,7 +46,7 @@ struct Upper;
 #[udf(aliases = ["ucase"], argument_types = all_as_text, return_type = same_kind)]
 impl Upper {
     fn evaluate(text: Str, out: &mut Text) {
-        push_mapped(text, out, |byte| byte.to_ascii_uppercase(), push_upper);
+        out.push_uppercase(text);
     }
 
     fn evaluate_batch(batch: &Batch) -> Option<Column> {
@@ -118,7 +71,7 @@ fn initcap(text: Str, out: &mut Text) {
                 byte.to_ascii_lowercase()
             };
         }
-        return push_first(&result, text.len(), out);
+        return out.push_ascii_prefix(&result, text.len());
     }
     let lowered = find(text, "Σ").map(|_| text.to_lowercase());
     let mut starts_word = true;

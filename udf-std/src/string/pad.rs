@@ -2,7 +2,6 @@
 
 use udfkit::prelude::*;
 
-use crate::block::push_repeated;
 use crate::coercion::primitives_as;
 
 /// A string, so many times.
@@ -13,7 +12,7 @@ use crate::coercion::primitives_as;
 /// ```
 #[udf]
 fn repeat(text: &str, times: i32, out: &mut Text) -> Result<()> {
-    push_repeated(text, times.max(0) as usize, out)
+    out.push_repeated(text, times.max(0) as usize)
 }
 
 /// So many spaces.
@@ -73,10 +72,10 @@ fn fit<'a>(text: Str<'a>, length: i32, filler: Str) -> Result<Option<(Str<'a>, u
 #[inline(always)]
 fn fill(filler: Str, count: usize, out: &mut Text) -> Result<()> {
     if filler.len() == 1 {
-        return push_repeated(&filler, count, out);
+        return out.push_repeated(&filler, count);
     }
     let period = filler.char_count();
-    push_repeated(&filler, count / period, out)?;
+    out.push_repeated(&filler, count / period)?;
     out.push_text(filler.split_at_char(count % period).0);
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use foldhash::HashMap;
 use udfkit::prelude::*;
 
-use crate::block::{ascii_block, push_first};
+use crate::block::ascii_block;
 use crate::needle::find;
 
 /// A string with its characters in reverse order.
@@ -23,7 +23,7 @@ fn reverse(text: Str, out: &mut Text) {
     for (new, old) in reversed.as_chunks_mut().0.iter_mut().zip(block.as_chunks().0.iter().rev()) {
         *new = u64::from_be_bytes(*old).to_le_bytes();
     }
-    push_first(&reversed[48 - text.len()..][..48], text.len(), out);
+    out.push_ascii_prefix(&reversed[48 - text.len()..][..48], text.len());
 }
 
 /// A string with each occurrence of `old` replaced. An empty `old` occurs around each character.

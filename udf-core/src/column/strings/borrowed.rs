@@ -103,7 +103,7 @@ impl<'a> Str<'a> {
 
     /// The string, and whatever follows it in its buffer.
     #[inline(always)]
-    pub(super) fn with_room(self) -> &'a [u8] {
+    pub(crate) fn with_room(self) -> &'a [u8] {
         self.rest
     }
 }

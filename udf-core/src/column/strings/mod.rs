@@ -4,6 +4,7 @@ mod borrowed;
 mod compare;
 mod mask;
 mod sources;
+mod split;
 mod store;
 mod views;
 

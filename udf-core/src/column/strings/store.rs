@@ -15,7 +15,7 @@ use arrow_array::{Array, ArrayRef, GenericByteArray, GenericByteViewArray, Offse
 use arrow_buffer::{ArrowNativeType, Buffer, NullBuffer, OffsetBuffer};
 
 use super::Str;
-use super::mask::{BLOCK, all_ascii, starts_with_ascii};
+use super::mask::{BLOCK, all_ascii, padded, starts_with_ascii};
 use super::sources::Sources;
 use super::views::{INLINE, place_in, view};
 use crate::column::RowSet;
@@ -334,9 +334,24 @@ impl Strings {
         self.push(&rest[..len], rest.first_chunk())
     }
 
-    pub(crate) fn extend_from(&mut self, source: &Self, mut rows: Range<usize>) -> Result<()> {
+    /// Appends the rows of `source` that `rows` names.
+    pub(crate) fn extend_picked(
+        &mut self,
+        source: &Self,
+        rows: impl Iterator<Item = usize>,
+    ) -> Result<()> {
+        assert!(source.is_text || !self.is_text);
+        let reader = ByteReader::<false>::new(source);
+        for row in rows {
+            let (rest, len) = reader.locate(row);
+            self.push(&rest[..len], rest.first_chunk())?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn extend_from(&mut self, source: &Self, rows: Range<usize>) -> Result<()> {
         if self.has_views || source.has_views {
-            return rows.try_for_each(|row| self.push_from(source, row));
+            return self.extend_picked(source, rows);
         }
         assert!(source.is_text || !self.is_text);
         let offsets = &source.offsets()[rows.start..=rows.end];
@@ -376,28 +391,31 @@ impl Strings {
                 self.slots.push(view(len, u128::from_le_bytes(head), index, start));
                 Ok(())
             }
+            _ if is_inline => {
+                self.slots.push(len as u32);
+                self.slots.extend_zero_padded::<INLINE>(bytes);
+                Ok(())
+            }
             _ => self.push_view_slowly(bytes),
         }
     }
 
+    /// For a value that is too long to lie in its view.
     #[inline(never)]
     fn push_view_slowly(&mut self, bytes: &[u8]) -> Result<()> {
-        let mut head = [0; 16];
-        head[..bytes.len().min(16)].copy_from_slice(&bytes[..bytes.len().min(16)]);
+        let holds =
+            |block: &Buffer| place_in(block, bytes).saturating_add(bytes.len()) <= block.len();
         let (mut index, mut start) = (self.blocks.len(), self.data.len());
-        if bytes.len() > INLINE {
-            let holds =
-                |block: &Buffer| place_in(block, bytes).saturating_add(bytes.len()) <= block.len();
-            if let Some(found) = self.blocks.iter().position(holds) {
-                (index, start, self.last_block) =
-                    (found, place_in(&self.blocks[found], bytes), found);
-            } else if i32::try_from(start + bytes.len()).is_ok() {
-                self.data.extend(bytes);
-            } else {
-                return Err(too_much_text());
-            }
+        if let Some(found) = self.blocks.iter().position(holds) {
+            (index, start, self.last_block) = (found, place_in(&self.blocks[found], bytes), found);
+        } else if i32::try_from(start + bytes.len()).is_ok() {
+            self.data.extend_bytes(bytes);
+        } else {
+            return Err(too_much_text());
         }
-        self.slots.push(view(bytes.len(), u128::from_le_bytes(head), index, start));
+        // Only the first four bytes go into the view of a long value.
+        let head = u32::from_le_bytes(padded(bytes));
+        self.slots.push(view(bytes.len(), head.into(), index, start));
         Ok(())
     }
 }
@@ -425,7 +443,7 @@ impl Strings {
     fn append(&mut self, bytes: &[u8], padded: Option<&[u8; ROOM]>) {
         match padded {
             Some(block) if bytes.len() <= ROOM => self.data.extend_short(block, bytes.len()),
-            _ => self.data.extend(bytes),
+            _ => self.data.extend_bytes(bytes),
         }
     }
 
@@ -455,6 +473,18 @@ impl Strings {
     #[inline(always)]
     pub(crate) fn append_ascii(&mut self, bytes: impl ExactSizeIterator<Item = u8>) {
         self.data.extend_from_iter(bytes.map(|byte| byte & 0x7f));
+    }
+
+    /// As [`append_ascii`](Self::append_ascii), keeping only the first `len`.
+    #[inline(always)]
+    pub(crate) fn append_ascii_prefix(
+        &mut self,
+        bytes: impl ExactSizeIterator<Item = u8>,
+        len: usize,
+    ) {
+        let end = self.data.len().saturating_add(len);
+        self.append_ascii(bytes);
+        self.data.truncate(end);
     }
 
     #[inline(always)]
@@ -509,7 +539,7 @@ impl<'a, const IS_TEXT: bool> ByteReader<'a, IS_TEXT> {
 
     /// The buffer from the value's start, and the value's length.
     #[inline(always)]
-    fn locate(self, row: usize) -> (&'a [u8], usize) {
+    pub(crate) fn locate(self, row: usize) -> (&'a [u8], usize) {
         // One test serves as the bounds check and as the choice between offsets and views.
         if row < self.offsets.len().saturating_sub(1) {
             // SAFETY: the test above, and the invariant.

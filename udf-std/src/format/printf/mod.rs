@@ -6,7 +6,6 @@ use udfkit::prelude::*;
 
 use self::template::{Specifier, Template, Time};
 use super::digits::{Digits, Layout};
-use crate::block::push_repeated;
 use crate::coercion::require_primitives;
 use crate::datetime::Zone;
 use crate::java_text::push_java_text;
@@ -62,12 +61,12 @@ impl Field<'_> {
         }
         let padding = self.specifier.width.saturating_sub(out.as_str()[start..].chars().count());
         if padding == 0 || self.specifier.has(b'-') {
-            return push_repeated(" ", padding, out);
+            return out.push_repeated(" ", padding);
         }
         // The padding depends on the length, which is known only now, so the value is written again.
         out.truncate(start);
         let zeros = if is_number && self.specifier.has(b'0') { padding } else { 0 };
-        push_repeated(" ", padding - zeros, out)?;
+        out.push_repeated(" ", padding - zeros)?;
         self.write_bare(zeros, out).map(drop)
     }
 
@@ -145,7 +144,7 @@ impl Field<'_> {
         if self.specifier.has(b'#') {
             out.push_str(if is_hex { "0x" } else { "0" });
         }
-        push_repeated("0", zeros, out)?;
+        out.push_repeated("0", zeros)?;
         let unsigned = number as u64 & u64::MAX >> (64 - bits);
         match (is_hex, self.specifier.upper_case) {
             (true, true) => write!(out, "{unsigned:X}"),
@@ -200,7 +199,7 @@ impl Field<'_> {
             false => ("", ""),
         };
         out.push_str(before);
-        push_repeated("0", zeros, out)?;
+        out.push_repeated("0", zeros)?;
         digits(out)?;
         out.push_str(after);
         Ok(())

@@ -1,0 +1,12 @@
+//! Functions as people write them, in a library as `udfkit new` sets one up.
+
+mod respelled;
+
+udfkit::export_plugin!();
+
+/// Declares each body as a udfkit function. The peer has its own macro of this name.
+macro_rules! functions {
+    ($($signature:literal $peer:literal $function:item)*) => { $(#[udfkit::udf] $function)* };
+}
+
+include!("bodies.rs");
