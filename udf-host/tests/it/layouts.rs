@@ -3,7 +3,7 @@ use std::sync::Arc;
 use udfkit::arrow_array::{Array, StructArray, TimestampSecondArray};
 use udfkit::arrow_schema::{DataType, TimeUnit};
 use udfkit::prelude::*;
-use udfkit::{Context, Datum, TIMESTAMP_EXTENSION, Zone, lossless_array};
+use udfkit::{Context, Datum, TIMESTAMP_EXTENSION, Zone};
 
 use crate::site;
 
@@ -52,6 +52,9 @@ fn a_timestamp_is_never_truncated() -> Result<()> {
 #[test]
 fn only_what_arrow_cannot_hold_has_the_extension_type() -> Result<()> {
     let new_york: Zone = "America/New_York".parse()?;
+    let nanos = DataType::Timestamp(TimeUnit::Nanosecond, None);
+    let data = [Datum::Array(udfkit::arrow_array::new_empty_array(&nanos))];
+    let layout = site("next_second", &data).lossless_layouts(&[nanos])?.remove(0);
     let year_9000 = 221_845_392_000;
     for (moment, unit) in [
         (Moment::new(5, 1), Some(TimeUnit::Nanosecond)),
@@ -60,7 +63,7 @@ fn only_what_arrow_cannot_hold_has_the_extension_type() -> Result<()> {
         (Moment::new(1_730_615_400, 0).map(|utc| utc.utc_to_local(&new_york)), None),
     ] {
         let (field, array) =
-            lossless_array(&Column::from_values(&SqlType::Timestamp, [moment])?, "x")?;
+            layout.apply(&Column::from_values(&SqlType::Timestamp, [moment])?.take_arrow())?;
         match unit {
             Some(unit) => assert_eq!(array.data_type(), &DataType::Timestamp(unit, None)),
             None => assert_eq!(field.extension_type_name(), Some(TIMESTAMP_EXTENSION)),
