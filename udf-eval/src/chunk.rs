@@ -1,7 +1,7 @@
 //! The rows that pass from one step to the next.
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array};
+use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array, make_array};
 use arrow_buffer::BooleanBuffer;
 use arrow_schema::{ArrowError, DataType};
 use arrow_select::filter::FilterBuilder;
@@ -104,6 +104,17 @@ fn widest(array: &dyn Array) -> usize {
 pub(crate) fn load(array: &dyn Array, ty: &SqlType, context: &Context) -> Result<Column> {
     let mut column = Column::new(ty);
     column.load(array, context).map(|()| column)
+}
+
+/// Replaces each array within `array` that is not nested by `f`'s, which must have the same type.
+pub(crate) fn map_leaves(array: &ArrayRef, f: &dyn Fn(&ArrayRef) -> ArrayRef) -> Result<ArrayRef> {
+    if !array.data_type().is_nested() {
+        return Ok(f(array));
+    }
+    let data = array.to_data();
+    let children = data.child_data().iter().map(|child| map_leaves(&make_array(child.clone()), f));
+    let children = children.map(|child| Ok(child?.to_data())).collect::<Result<_>>()?;
+    Ok(make_array(data.into_builder().child_data(children).build()?))
 }
 
 pub(crate) fn take(array: &dyn Array, rows: &UInt32Array) -> Result<ArrayRef> {

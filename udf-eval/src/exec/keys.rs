@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float32Type, Float64Type};
-use arrow_array::{Array, ArrayRef, make_array};
+use arrow_array::{Array, ArrayRef};
 use arrow_row::{RowConverter, SortField};
 use arrow_schema::{DataType, SortOptions};
 use udfkit_core::Result;
 
-use crate::chunk::Chunk;
+use crate::chunk::{Chunk, map_leaves};
 use crate::plan::Key;
 use crate::sql::ast::Direction;
 
@@ -24,27 +24,20 @@ pub(super) fn converter<'a>(
 }
 
 pub(super) fn arrays(chunk: &Chunk, columns: impl Iterator<Item = usize>) -> Result<Vec<ArrayRef>> {
-    columns.map(|column| canonical(chunk.column(column))).collect()
+    columns.map(|column| map_leaves(chunk.column(column), &canonical)).collect()
 }
 
 /// Gives equal floats equal bits: there is one zero, and one NaN, which is the greatest.
-fn canonical(array: &ArrayRef) -> Result<ArrayRef> {
-    Ok(match array.data_type() {
+fn canonical(leaf: &ArrayRef) -> ArrayRef {
+    match leaf.data_type() {
         DataType::Float32 => {
             let one = |x: f32| if x.is_nan() { f32::NAN.abs() } else { x + 0.0 };
-            Arc::new(array.as_primitive::<Float32Type>().unary::<_, Float32Type>(one))
+            Arc::new(leaf.as_primitive::<Float32Type>().unary::<_, Float32Type>(one))
         }
         DataType::Float64 => {
             let one = |x: f64| if x.is_nan() { f64::NAN.abs() } else { x + 0.0 };
-            Arc::new(array.as_primitive::<Float64Type>().unary::<_, Float64Type>(one))
+            Arc::new(leaf.as_primitive::<Float64Type>().unary::<_, Float64Type>(one))
         }
-        nested if nested.is_nested() => {
-            let data = array.to_data();
-            let children =
-                data.child_data().iter().map(|c| Ok(canonical(&make_array(c.clone()))?.to_data()));
-            let children = children.collect::<Result<_>>()?;
-            make_array(data.into_builder().child_data(children).build()?)
-        }
-        _ => array.clone(),
-    })
+        _ => leaf.clone(),
+    }
 }

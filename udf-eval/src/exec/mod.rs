@@ -1,8 +1,8 @@
 //! The executor: pushes chunks of rows through a pipeline's steps.
 //!
-//! A table comes in pieces, called splits. Each runs through the first steps on any thread, and its output
-//! goes through the remaining steps on one, in the order of the splits. So a result depends on
-//! neither the number of threads nor their timing, and neither does the first error.
+//! A table comes in pieces, called splits. Each runs through the first steps on any thread, and
+//! its output through the remaining steps on one, in the order of the splits. So a result depends
+//! on neither the number of threads nor their timing, and neither does the first error.
 
 mod aggregate;
 mod chain;

@@ -25,6 +25,7 @@ pub(super) fn matching(text: &str) -> Result<Vec<PathBuf>> {
         for path in glob::glob(pattern).map_err(|cause| cannot_read(pattern.as_ref(), cause))? {
             let path = std::path::absolute(path?)?;
             if !is_hidden(&path) {
+                path.parent().map_or(Ok(()), refuse_delta_table)?;
                 found.extend(under(&path)?);
             }
         }
@@ -43,12 +44,21 @@ pub(super) fn under(root: &Path) -> Result<Vec<PathBuf>> {
         let entry = entry.map_err(|cause| cannot_read(root, cause))?;
         if entry.file_type().is_file() {
             found.push(entry.into_path());
-        } else if !entry.file_type().is_dir() {
+        } else if entry.file_type().is_dir() {
+            refuse_delta_table(entry.path())?;
+        } else {
             let cause = "it is a pipe or a device, and a table needs a file it can read again";
             return Err(cannot_read(entry.path(), cause));
         }
     }
     Ok(found)
+}
+
+/// A Delta table keeps the files of removed rows, and only its log says which those are.
+fn refuse_delta_table(folder: &Path) -> Result<()> {
+    let cause = "it is a Delta table, whose files hold removed rows too: export it as Parquet";
+    let table = folder.ancestors().find(|folder| folder.join("_delta_log").is_dir());
+    table.map_or(Ok(()), |table| Err(cannot_read(table, cause)))
 }
 
 /// Hadoop's rule, which keeps `_SUCCESS` and `.crc` files out of a table.

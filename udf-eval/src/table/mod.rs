@@ -2,6 +2,8 @@
 
 mod definition;
 mod files;
+#[cfg(feature = "formats")]
+mod hive_times;
 mod memory;
 #[cfg(feature = "formats")]
 mod parquet;

@@ -11,16 +11,19 @@ use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
 use parquet::basic::Type;
-use udfkit_core::Conversion;
-use udfkit_core::{Column, Context, Error, Result, SqlType, contain};
+use parquet::file::metadata::{FileMetaData, ParquetMetaData};
+use udfkit_core::{Column, Context, Conversion, Error, Result, SqlType, contain};
 
+use super::hive_times::HiveTimes;
 use super::scan::{ArraySink, BATCH_ROWS, Request, Split};
+use crate::chunk::map_leaves;
 use crate::paths::cannot_read;
 use crate::settings::LENIENT;
 
 struct ParquetFile {
     path: PathBuf,
     metadata: ArrowReaderMetadata,
+    hive_times: HiveTimes,
     request: Request,
     /// Where each projected column is in the file.
     sources: Vec<Option<usize>>,
@@ -48,8 +51,10 @@ pub(super) fn splits(
                 .map_err(|error| error.context(path.display()))
         });
         let sources = sources.collect::<Result<_>>()?;
+        let hive_times = HiveTimes::of(metadata.metadata().file_metadata());
+        let hive_times = hive_times.map_err(|cause| cannot_read(&path, cause))?;
         let (request, cx) = (request.clone(), cx.clone());
-        let file = Arc::new(ParquetFile { path, metadata, request, sources, cx });
+        let file = Arc::new(ParquetFile { path, metadata, hive_times, request, sources, cx });
         let mut first_row = 0usize;
         for (index, group) in file.metadata.metadata().row_groups().iter().enumerate() {
             splits.push(Box::new(RowGroup { file: file.clone(), index, first_row }));
@@ -62,23 +67,30 @@ pub(super) fn splits(
 fn footer(path: &Path) -> Result<ArrowReaderMetadata> {
     let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
     let stored = ArrowReaderMetadata::load(&File::open(path)?, options.clone())?;
-    let leaves = stored.parquet_schema().columns();
-    let mut is_int96 = leaves.iter().map(|leaf| leaf.physical_type() == Type::INT96);
-    let fields = stored.schema().fields().iter().map(|field| in_microseconds(field, &mut is_int96));
+    let (file, groups) = (stored.metadata().file_metadata(), stored.metadata().row_groups());
+    let (pairs, leaves) = (file.key_value_metadata().cloned(), file.schema_descr().columns());
+    // Spark's INT96 timestamps are instants. Other writers' may be wall-clock time.
+    let is_sparks = pairs.iter().flatten().any(|pair| pair.key.starts_with("org.apache.spark."));
+    // Hive's INT96 timestamps would wrap as nanoseconds outside the years 1677 to 2262.
+    let int96 = DataType::Timestamp(TimeUnit::Microsecond, is_sparks.then(|| "UTC".into()));
+    let mut types =
+        leaves.iter().map(|leaf| (leaf.physical_type() == Type::INT96).then_some(&int96));
+    let fields = stored.schema().fields().iter().map(|field| retyped(field, &mut types));
     let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
-    Ok(ArrowReaderMetadata::try_new(stored.metadata().clone(), options.with_schema(schema))?)
+    // Some writers leave the file's row count at 0, and the library reads no more than it says.
+    let rows = groups.iter().map(|group| group.num_rows()).fold(0, i64::saturating_add);
+    let file = FileMetaData::new(file.version(), rows, None, pairs, file.schema_descr_ptr(), None);
+    let counted = Arc::new(ParquetMetaData::new(file, groups.to_vec()));
+    Ok(ArrowReaderMetadata::try_new(counted, options.with_schema(schema))?)
 }
 
-/// Hive's INT96 timestamps would wrap as nanoseconds outside the years 1677 to 2262.
-fn in_microseconds(field: &FieldRef, is_int96: &mut dyn Iterator<Item = bool>) -> FieldRef {
+/// The field with new types for its leaves: `types` has an entry for each, `None` for no change.
+fn retyped(field: &FieldRef, types: &mut dyn Iterator<Item = Option<&DataType>>) -> FieldRef {
     let ty = match field.data_type() {
-        DataType::List(item) => DataType::List(in_microseconds(item, is_int96)),
-        DataType::Map(entry, sorted) => DataType::Map(in_microseconds(entry, is_int96), *sorted),
-        DataType::Struct(fields) => {
-            DataType::Struct(fields.iter().map(|field| in_microseconds(field, is_int96)).collect())
-        }
-        _ if is_int96.next() == Some(true) => DataType::Timestamp(TimeUnit::Microsecond, None),
-        other => other.clone(),
+        DataType::List(item) => DataType::List(retyped(item, types)),
+        DataType::Map(entry, sorted) => DataType::Map(retyped(entry, types), *sorted),
+        DataType::Struct(all) => DataType::Struct(all.iter().map(|f| retyped(f, types)).collect()),
+        leaf => types.next().flatten().unwrap_or(leaf).clone(),
     };
     Arc::new(field.as_ref().clone().with_data_type(ty))
 }
@@ -140,7 +152,8 @@ impl ParquetFile {
     /// Casts to the declared type, provided that casting back gives the file's values.
     fn convert(&self, array: &ArrayRef, ty: &SqlType, first_row: usize) -> Result<ArrayRef> {
         let stored = SqlType::from_arrow(array.data_type())?;
-        let mut input = Column::from_arrow(array, &stored, &self.cx)?;
+        let array = map_leaves(array, &|leaf| self.hive_times.restore(leaf))?;
+        let mut input = Column::from_arrow(&array, &stored, &self.cx)?;
         if stored == *ty {
             return Ok(input.take_arrow());
         }

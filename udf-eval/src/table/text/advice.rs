@@ -59,7 +59,10 @@ fn skip(fields: &Fields, line: Line, extra: usize) -> String {
 }
 
 pub(super) fn skip_through(fields: &Fields, header: Line) -> String {
-    format!("To skip the header, add {}.", skip(fields, header, 1))
+    format!(
+        "To skip the header, add {}. If it is a row, name the columns otherwise.",
+        skip(fields, header, 1)
+    )
 }
 
 pub(super) fn skip_title(fields: &Fields, below: Line) -> String {
@@ -148,7 +151,7 @@ pub(super) fn for_value(
     is_part: bool,
 ) -> Error {
     let as_string = "declare the column STRING and convert it in the query";
-    let number = text::parse_double(value).filter(|number| number.is_finite());
+    let number = text::parse_double(value).filter(|_| !value.ends_with(char::is_alphabetic));
     let has_digits = value.contains(char::is_numeric);
     let null = NULL_SPELLINGS.iter().find(|spelling| **spelling == value).zip(dialect);
     let advice = match ty {

@@ -24,9 +24,9 @@ pub(super) fn parse(text: &str, spans: &[Span], ty: &SqlType, cells: &Cells) -> 
         SqlType::SmallInt => fields.integers::<Int16Type>(ty),
         SqlType::Int => fields.integers::<Int32Type>(ty),
         SqlType::BigInt => fields.integers::<Int64Type>(ty),
-        SqlType::Float => {
-            fields.values::<Float32Type>(ty, |span| text::parse_float(fields.get(span)))
-        }
+        SqlType::Float => fields.values::<Float32Type>(ty, |span| {
+            text::parse_float(fields.get(span)).filter(|&x| value::spells(fields.get(span), x))
+        }),
         SqlType::Double => {
             fields.values::<Float64Type>(ty, |span| match fields.short_number(span) {
                 // Both operands are exact, so the quotient is correctly rounded.
@@ -34,7 +34,8 @@ pub(super) fn parse(text: &str, spans: &[Span], ty: &SqlType, cells: &Cells) -> 
                     let size = f64::from(number.digits) / POWERS_OF_TEN[number.scale % 8];
                     Some(if number.is_negative { -size } else { size })
                 }
-                None => text::parse_double(fields.get(span)),
+                None => text::parse_double(fields.get(span))
+                    .filter(|&x| value::spells(fields.get(span), x)),
             })
         }
         SqlType::Decimal(precision, scale) => {

@@ -32,12 +32,13 @@ impl<'a> Fields<'a> {
         self.request.columns.iter().map(|(name, _)| plain_name(name)).collect()
     }
 
-    /// Whether most fields are their column's name. Names of one letter prove nothing.
+    /// Whether most fields name a column. If the names have one letter each, all the fields must.
     pub fn names_columns(&self, line: Line) -> bool {
         let names = self.plain_column_names();
         let cells = self.cells(line).map(plain_name);
         let named: Vec<_> = cells.filter(|cell| !cell.is_empty() && names.contains(cell)).collect();
-        named.len() * 2 > names.len() && named.iter().any(|name| name.chars().count() > 1)
+        let is_any_long = named.iter().any(|name| name.chars().count() > 1);
+        named.len() * 2 > names.len() && is_any_long || names.len() > 1 && named == names
     }
 }
 

@@ -37,7 +37,7 @@ pub(super) fn read(lines: &Lines, request: &Request, sink: &mut ArraySink) -> Re
     while at < bytes.len() {
         let end = LineEnds::Any.after(bytes, at).unwrap_or(bytes.len());
         if !bytes[at..end].trim_ascii().is_empty() {
-            feed(&mut decoder, bytes[at..end].trim_ascii())
+            feed(&mut decoder, lines.text[at..end].trim_ascii())
                 .map_err(|error| Halt::line(at, error))?;
             starts.push(at);
         }
@@ -62,16 +62,20 @@ pub(super) fn read(lines: &Lines, request: &Request, sink: &mut ArraySink) -> Re
 }
 
 /// Arrow's messages quote the data, so they are not passed on.
-fn feed(decoder: &mut Decoder, line: &[u8]) -> Result<()> {
+fn feed(decoder: &mut Decoder, line: &str) -> Result<()> {
+    // Arrow's reader takes missing and extra commas. Python writes `NaN`, which JSON lacks.
+    let is_json = |text: &str| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
     let before = decoder.len();
-    let what = if line[0] != b'{' {
+    let what = if !line.starts_with('{') {
         "the line is not a JSON object"
-    } else if decoder.decode(line).is_err() {
+    } else if decoder.decode(line.as_bytes()).is_err() {
         "the line is not valid JSON"
     } else if decoder.has_partial_record() {
         "the JSON object does not end on its line"
     } else if decoder.len() > before + 1 {
         "the line has more than one JSON value"
+    } else if !is_json(line) && !is_json(&line.replace("NaN", "0").replace("Infinity", "0")) {
+        "the line is not valid JSON"
     } else {
         return Ok(());
     };
@@ -127,16 +131,18 @@ impl<'a> TapeValues<'a> {
         let mut places = vec![Vec::new(); request.columns.len()];
         request.projection.iter().for_each(|&column| places[column] = vec![ABSENT; rows.len()]);
         let (mut unclaimed, mut is_any_claimed) = (IndexSet::new(), false);
+        let has_exact_key =
+            |at| at != ABSENT && self.text(at - 1).is_some_and(|key| names.contains_key(key));
         for (row, &object) in rows.iter().enumerate() {
             for (key, at) in self.members(object) {
                 let may_have_capitals =
                     || key.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
-                let column = names
-                    .get(key)
+                let exact = names.get(key);
+                let column = exact
                     .or_else(|| may_have_capitals().then(|| names.get(&key.to_lowercase()))?);
                 is_any_claimed |= column.is_some();
                 match column.map(|&column| places[column].get_mut(row)) {
-                    Some(Some(place)) => *place = at,
+                    Some(Some(place)) if exact.is_some() || !has_exact_key(*place) => *place = at,
                     None if checks_keys => _ = unclaimed.insert(key),
                     _ => {}
                 }
@@ -172,9 +178,10 @@ impl<'a> TapeValues<'a> {
         self.children(at).step_by(2).filter_map(|key| Some((self.text(key)?, key + 1)))
     }
 
-    /// Of repeated keys the last one counts, as in most JSON readers.
+    /// A key in the same case as `name` beats one in another. Of equal keys the last counts.
     fn member(&self, at: u32, name: &str) -> u32 {
-        self.members(at).filter(|(key, _)| is_named(key, name)).last().map_or(ABSENT, |(_, at)| at)
+        let named = self.members(at).filter(|(key, _)| is_named(key, name));
+        named.max_by_key(|(key, _)| *key == name).map_or(ABSENT, |(_, at)| at)
     }
 
     fn text(&self, at: u32) -> Option<&'a str> {

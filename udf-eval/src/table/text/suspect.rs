@@ -3,7 +3,7 @@
 use udfkit_core::{Error, SqlType};
 
 use super::advice;
-use super::dialect::DEFAULT_SEPARATORS;
+use super::dialect::{DEFAULT_SEPARATORS, Dialect};
 use super::fields::{Fields, plain_name};
 use super::index::Line;
 use super::lines::Halt;
@@ -20,7 +20,8 @@ pub(super) fn check_start(fields: &Fields, rows: &[Line]) -> Result<(), Halt> {
         return refuse("the line looks like a header", advice::skip_through(fields, first));
     }
     if let Some(order) = reordered_header(fields) {
-        let advice = format!("Fields are matched by position. Declare the columns as: {order}.");
+        let advice =
+            format!("Fields are matched by position. Rename the columns, or order them: {order}.");
         return refuse("the header above has the table's columns in another order", advice);
     }
     let is_padded = |&line: &Line| fields.cells(line).skip(1).all(|cell| cell.starts_with(' '));
@@ -130,15 +131,26 @@ fn labels_numbers(fields: &Fields, rows: &[Line]) -> bool {
         && fields.request.columns.iter().enumerate().any(holds_numbers)
 }
 
-/// The skipped header's order of the columns, if it has them all and the order differs.
+/// The columns in the skipped header's order, if the header names any of them in another place.
 fn reordered_header(fields: &Fields) -> Option<String> {
-    let names = fields.plain_column_names();
-    let header = fields.lines.header?.split(char::from(fields.dialect.separator())).map(plain_name);
-    let order: Vec<usize> =
-        header.map(|cell| names.iter().position(|name| *name == cell)).collect::<Option<_>>()?;
-    let ordered = order.iter().map(|&column| fields.request.columns[column].0.as_str());
-    (order.len() == names.len() && !order.is_sorted())
-        .then(|| ordered.collect::<Vec<_>>().join(", "))
+    let (names, Dialect { quote, separators, .. }) = (fields.plain_column_names(), fields.dialect);
+    let mut is_quoted = false;
+    let header = fields.lines.header?.as_bytes().split(|&byte| {
+        is_quoted ^= Some(byte) == *quote;
+        byte == separators[0] && !is_quoted
+    });
+    let header: Vec<_> = header.map(|cell| plain_name(&String::from_utf8_lossy(cell))).collect();
+    let place_of = |name: &String| header.iter().position(|cell| cell == name && !cell.is_empty());
+    let is_moved = |(name, cell)| name != cell && place_of(name).is_some();
+    if header.len() != names.len() || !names.iter().zip(&header).any(is_moved) {
+        return None;
+    }
+    let mut free_places =
+        (0..).filter(|&place| !header.get(place).is_some_and(|cell| names.contains(cell)));
+    let places = names.iter().map(|name| place_of(name).or_else(|| free_places.next()));
+    let mut order: Vec<_> = places.zip(fields.request.columns.iter().map(|c| &*c.0)).collect();
+    order.sort_unstable();
+    Some(order.into_iter().map(|(_, name)| name).collect::<Vec<_>>().join(", "))
 }
 
 /// A list whose separator was not declared would read as one long item.

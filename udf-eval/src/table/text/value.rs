@@ -39,8 +39,8 @@ pub(super) fn push(out: &mut Column, ty: &SqlType, text: &str, lenient: bool) ->
         SqlType::SmallInt => push!(whole().and_then(|value| i16::try_from(value).ok())),
         SqlType::Int => push!(whole().and_then(|value| i32::try_from(value).ok())),
         SqlType::BigInt => push!(whole()),
-        SqlType::Float => push!(text::parse_float(text)),
-        SqlType::Double => push!(text::parse_double(text)),
+        SqlType::Float => push!(text::parse_float(text).filter(|&x| lenient || spells(text, x))),
+        SqlType::Double => push!(text::parse_double(text).filter(|&x| lenient || spells(text, x))),
         SqlType::Decimal(precision, scale) => push!(decimal(text, precision, scale)),
         SqlType::Date => push!(date(text)),
         SqlType::Timestamp => push!(timestamp(text)),
@@ -48,7 +48,16 @@ pub(super) fn push(out: &mut Column, ty: &SqlType, text: &str, lenient: bool) ->
     }
 }
 
-/// Reads an integer. It takes `12.0` too, as data frames write it, but not `12.000`, which may be twelve thousand.
+/// Whether `text` really spells the `value` that Java reads in it. Java takes the unit in `72F` or
+/// `5d` for a suffix, and a number that is too large for infinity.
+pub(super) fn spells(text: &str, value: impl Into<f64>) -> bool {
+    match text.trim_ascii_end().as_bytes().last() {
+        Some(b'y' | b'N') => true,
+        last => last.is_some_and(|last| !last.is_ascii_alphabetic()) && value.into().is_finite(),
+    }
+}
+
+/// Reads an integer, or `12.0` as data frames write one. `12.000` may be twelve thousand.
 pub(super) fn integer(text: &str) -> Option<i64> {
     text.parse().ok().or_else(|| {
         let (whole, fraction) = text.split_once('.')?;
@@ -77,7 +86,7 @@ fn shorten(text: &str, length: usize, lenient: bool) -> Option<&str> {
     }
 }
 
-/// Reads a binary value. Hive decodes whatever has only base64's characters, and keeps the rest as it is.
+/// Reads a binary. Hive decodes text that has only base64's characters, and keeps other text as it is.
 fn binary(text: &str, lenient: bool) -> Option<Vec<u8>> {
     const FORGIVING: GeneralPurpose = GeneralPurpose::new(
         &base64::alphabet::STANDARD,

@@ -15,6 +15,19 @@ fn keys_match_in_any_case_and_order() {
 }
 
 #[test]
+fn a_key_in_the_columns_own_case_beats_one_in_another() {
+    for object in [r#"{"e":1,"E":2}"#, r#"{"E":2,"e":1}"#, r#"{"e":2,"e":1,"E":2}"#] {
+        json("e INT", object).gives(ALL, &["1"]);
+        json("s STRUCT<e:INT>", &format!(r#"{{"s":{object}}}"#)).gives("SELECT s.e FROM t", &["1"]);
+    }
+}
+
+#[test]
+fn pythons_nan_and_infinity_are_read() {
+    json("x ARRAY<DOUBLE>", r#"{"x":[NaN,-Infinity]}"#).gives(ALL, &["[NaN,-Infinity]"]);
+}
+
+#[test]
 fn reads_collections_and_exact_values() {
     let columns = "a ARRAY<INT>, m MAP<INT,STRING>, d DECIMAL(22,2), ts TIMESTAMP, b BOOLEAN";
     let line = r#"{"a":[1,null],"m":{"1":"x","2":5,"1":"y"},"d":12345678901234567890.12,"ts":"2020-01-02T03:04:05","b":true}"#;
@@ -39,6 +52,9 @@ fn a_line_must_be_one_object() {
         ("{\n\"n\":1\n}", "does not end on its line"),
         ("{\"n\":1}{\"n\":2}", "more than one"),
         ("{'n':1}", "not valid JSON"),
+        (r#"{"n":1 "m":2}"#, "not valid JSON"),
+        (r#"{"n":1,,"m":NaN}"#, "not valid JSON"),
+        (r#"{"n":1,"m":[1 2]}"#, "not valid JSON"),
     ] {
         json("n INT", content).refuses(ALL, &["line 1", part]);
     }

@@ -36,6 +36,18 @@ fn a_location_is_listed_for_each_query_without_its_hidden_files() {
 }
 
 #[test]
+fn a_delta_table_is_refused_but_for_a_file_that_is_named() {
+    let folder = folder(&[("d/_delta_log/0.json", "{}"), ("d/day=1/part", "1\n")]);
+    let load =
+        |path| format!("LOAD DATA INPATH '{}/{path}' INTO TABLE t; {ALL}", folder.path().display());
+    let mut table = Fixture::new("(n INT)", "");
+    for path in ["", "d", "d/day=1", "d/*/part"] {
+        table.refuses(&load(path), &["Delta table"]);
+    }
+    table.gives(&load("d/day=1/part"), &["1"]);
+}
+
+#[test]
 fn load_data_adds_or_replaces_and_leaves_the_files_alone() {
     let folder = folder(&[("a.txt", "1\n"), ("b.txt", "2\n"), ("c[1].csv", "3\n")]);
     let load = |name, how| {

@@ -50,6 +50,10 @@ fn a_bad_value_is_explained() {
         ("INT", "NULL", "NULL DEFINED AS 'NULL'"),
         ("DOUBLE", "1,5", "decimal comma"),
         ("DOUBLE", "1.2.3", "decimal point"),
+        ("DOUBLE", "72F", "unit"),
+        ("FLOAT", "5d", "unit"),
+        ("FLOAT", "1e50", "wider type"),
+        ("DOUBLE", "-1e400", "wider type"),
         ("DOUBLE", ".", "order of the columns"),
         ("DOUBLE", "#DIV/0!", "spreadsheet"),
         ("INT", "-", "NULL DEFINED AS"),
@@ -113,9 +117,31 @@ fn a_skipped_header_must_agree_and_appear_once() {
 }
 
 #[test]
+fn a_header_that_names_only_some_columns_must_have_them_in_place() {
+    let table = format!(
+        "(lat DOUBLE, lon DOUBLE, name STRING) {COMMAS} TBLPROPERTIES ('skip.header.line.count'='1')"
+    );
+    Fixture::new(&table, "lon,lat,Name of place\n1,2,a\n").refuses(ALL, &["lon, lat, name"]);
+    Fixture::new(&table, "Place,Lat,Lon\n3,1,2\n").refuses(ALL, &["name, lat, lon"]);
+    Fixture::new(&table, "lat,lng,Name of place\n1,2,a\n").gives(ALL, &["1.0 | 2.0 | a"]);
+}
+
+#[test]
+fn a_header_of_single_letters_is_no_row() {
+    Fixture::new(&format!("(x STRING, y STRING) {COMMAS}"), "x,y\na,b\n")
+        .refuses(COUNT, &["line 1", "skip.header.line.count", "name the columns otherwise"]);
+}
+
+#[test]
+fn javas_suffixes_and_overflow_pass_only_in_a_lenient_read() {
+    Fixture::new("(x FLOAT)", "72F\n1e50\n").gives(LENIENT, &["72.0", "Infinity"]);
+    Fixture::new("(x FLOAT)", "NaN\n-Infinity\n1.\n").gives(ALL, &["NaN", "-Infinity", "1.0"]);
+}
+
+#[test]
 fn data_that_only_resembles_a_misread_is_read() {
-    Fixture::new(&format!("(a STRING, b STRING) {COMMAS}"), "a,b\n5\" disk,\"x\" y\n,\n")
-        .gives(ALL, &["a | b", "5\" disk | \"x\" y", " | "]);
+    Fixture::new(&format!("(a STRING, b STRING) {COMMAS}"), "a,c\n5\" disk,\"x\" y\n,\n")
+        .gives(ALL, &["a | c", "5\" disk | \"x\" y", " | "]);
 }
 
 #[test]

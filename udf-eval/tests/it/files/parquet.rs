@@ -6,7 +6,8 @@ use arrow_array::types::Int32Type;
 use arrow_array::{ArrayRef, Int64Array, ListArray, RecordBatch, StringArray};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
-use parquet::data_type::{Int96, Int96Type};
+use parquet::data_type::{DataType, Int96, Int96Type};
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
@@ -62,17 +63,81 @@ fn another_kind_of_file_is_refused() {
     }
 }
 
-#[test]
-fn hives_timestamps_reach_the_year_9999() {
-    const JULIAN_DAY: u32 = 5_373_484;
-    let schema = parse_message_type("message hive { required int96 ts; }").unwrap();
+/// A file of one column, with these entries in its footer.
+fn one_column<T: DataType>(field: &str, footer: &[(&str, &str)], values: &[T::T]) -> Vec<u8> {
+    let schema = parse_message_type(&format!("message m {{ {field}; }}")).unwrap();
     let mut writer =
         SerializedFileWriter::new(Vec::new(), schema.into(), Default::default()).unwrap();
+    for &(key, value) in footer {
+        writer.append_key_value_metadata(KeyValue::new(key.into(), value.to_owned()));
+    }
     let mut group = writer.next_row_group().unwrap();
     let mut column = group.next_column().unwrap().unwrap();
-    let value = Int96::from(vec![1_500_000_000, 0, JULIAN_DAY]);
-    column.typed::<Int96Type>().write_batch(&[value], None, None).unwrap();
+    let levels = field.starts_with("repeated").then(|| [1, 0].map(|n| vec![n; values.len()]));
+    let [defined, repeated] = [0, 1].map(|n| levels.as_ref().map(|levels| &levels[n][..]));
+    column.typed::<T>().write_batch(values, defined, repeated).unwrap();
     column.close().unwrap();
     group.close().unwrap();
-    table("ts TIMESTAMP", &writer.into_inner().unwrap()).gives(ALL, &["9999-12-31 00:00:01.5"]);
+    writer.into_inner().unwrap()
+}
+
+fn int96(julian_day: u32, nanos: u64) -> Int96 {
+    Int96::from(vec![nanos as u32, (nanos >> 32) as u32, julian_day])
+}
+
+#[test]
+fn hives_timestamps_reach_the_year_9999() {
+    let file =
+        one_column::<Int96Type>("required int96 ts", &[], &[int96(5_373_484, 1_500_000_000)]);
+    table("ts TIMESTAMP", &file).gives(ALL, &["9999-12-31 00:00:01.5"]);
+}
+
+/// The stored numbers are those that Hive 4.0.1 computes for the expected values.
+#[test]
+fn hives_timestamps_are_read_in_the_writers_zone_and_calendar() {
+    let footer = [("writer.time.zone", "America/New_York"), ("writer.date.proleptic", "true")];
+    let stored = [
+        int96(1_721_424, 60_962_000_000_000),
+        int96(2_460_493, 57_600_500_000_000),
+        int96(2_524_775, 57_600_000_000_000),
+    ];
+    let written = ["0001-01-01 12:00:00", "2024-07-01 12:00:00.5", "2200-07-01 12:00:00"];
+    table("ts TIMESTAMP", &one_column::<Int96Type>("required int96 ts", &footer, &stored))
+        .gives(ALL, &written)
+        .gives("SET hive.local.time.zone=Asia/Tokyo; SELECT * FROM t", &written);
+    table("ts ARRAY<TIMESTAMP>", &one_column::<Int96Type>("repeated int96 ts", &footer, &stored))
+        .gives("SELECT ts[0] FROM t", &written);
+}
+
+#[test]
+fn hives_dates_are_read_in_the_writers_calendar() {
+    let dates = |is_proleptic| {
+        let stored = [-719_164, -682_945, -354_222, -141_428, -141_427];
+        let footer = [("writer.date.proleptic", is_proleptic)];
+        let field = "required int32 d (DATE)";
+        table("d DATE", &one_column::<parquet::data_type::Int32Type>(field, &footer, &stored))
+    };
+    dates("false")
+        .gives(ALL, &["0001-01-01", "0100-03-01", "1000-02-28", "1582-10-04", "1582-10-15"]);
+    dates("true").gives("SELECT d FROM t LIMIT 3, 1", &["1582-10-14"]);
+}
+
+#[test]
+fn sparks_timestamps_are_instants() {
+    let footer = [("org.apache.spark.version", "4.0.0")];
+    let file = one_column::<Int96Type>("required int96 ts", &footer, &[int96(2_440_588, 0)]);
+    table("ts TIMESTAMP", &file)
+        .gives(ALL, &["1970-01-01 00:00:00"])
+        .gives("SET hive.local.time.zone=Asia/Tokyo; SELECT * FROM t", &["1970-01-01 09:00:00"]);
+}
+
+#[test]
+fn the_row_groups_count_the_rows_and_not_the_footer() {
+    let mut file = one_column::<parquet::data_type::Int32Type>("required int32 n", &[], &[7; 6]);
+    // In Thrift's compact encoding: the file's row count, 6, and the start of its row groups.
+    let count = file.windows(4).position(|bytes| bytes == [0x16, 12, 0x19, 0x1c]).unwrap();
+    file[count + 1] = 0;
+    table("n INT", &file)
+        .gives("SELECT sum(n) FROM t", &["42"])
+        .gives("SELECT count(*) FROM t", &["6"]);
 }
