@@ -29,8 +29,8 @@ def ask_hive(statements: list[str]) -> list[dict[str, Any]]:
 
 
 def stored_line(case: dict[str, Any], answer: dict[str, Any]) -> str:
-    """Drops Hive's error message, and keeps the answer that udfkit gives on purpose."""
-    stored = {"sql": case["sql"], "error": True} if "error" in answer else answer
+    """Keeps an error's kind but not its message, and the answer that udfkit gives on purpose."""
+    stored = {key: value for key, value in answer.items() if key != "message"}
     if "udfkit" in case:
         stored["udfkit"] = case["udfkit"]
     return json.dumps(stored, ensure_ascii=False) + "\n"

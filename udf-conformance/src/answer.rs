@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use arrow_array::RecordBatch;
 use regex::Regex;
 use serde::Deserialize;
-use udfkit_core::{AnyType, Column, Context, Decimal, Result, SqlType, View, text};
+use udfkit_core::{AnyType, Column, Context, Decimal, Error, ErrorKind, Result, SqlType, View, text};
 use udfkit_eval::Session;
 
 /// The result of a statement.
@@ -22,8 +22,11 @@ pub enum Answer {
     },
     /// It failed, while planning or while running.
     Error {
-        /// `true` in a stored case, and the message from a host.
-        error: serde_json::Value,
+        /// The kind of error, which is what cases compare.
+        error: ErrorKind,
+        /// The host's message. A stored case has none.
+        #[serde(default)]
+        message: String,
     },
 }
 
@@ -66,15 +69,16 @@ impl Answer {
         }
     }
 
-    /// A statement that failed.
-    pub fn failure(error: impl fmt::Display) -> Self {
-        Self::Error { error: error.to_string().into() }
+    /// A statement that failed. A host must keep the kind that the error was given.
+    pub fn failure(error: Error) -> Self {
+        Self::Error { error: error.kind(), message: error.to_string() }
     }
 
     pub(crate) fn agrees_with(&self, expected: &Self, ordered: bool) -> bool {
         match (self, expected) {
-            // A caught panic is an error too, but never the right one.
-            (Self::Error { error }, Self::Error { .. }) => !error.to_string().contains("panic"),
+            // A panic is never the right error. A misspelt kind in a case reads as `Other`.
+            (Self::Error { error: ErrorKind::Panicked | ErrorKind::Other, .. }, _) => false,
+            (Self::Error { error, .. }, Self::Error { error: wanted, .. }) => error == wanted,
             (Self::Rows { types, rows }, Self::Rows { types: wanted_types, rows: wanted }) => {
                 let mut unmatched: Vec<_> = rows.iter().collect();
                 let mut take = |wanted: &Vec<_>| {
@@ -94,7 +98,7 @@ impl fmt::Display for Answer {
             Self::Rows { types, rows } => {
                 write!(f, "{} {}", types.join(", "), serde_json::json!(rows))
             }
-            Self::Error { error } => write!(f, "error: {error}"),
+            Self::Error { error, message } => write!(f, "an error of the kind {error:?} {message}"),
         }
     }
 }

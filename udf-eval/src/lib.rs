@@ -12,6 +12,14 @@
 // A crate that no code names is not linked, and its functions are not registered.
 use udfkit_std as _;
 
+/// Returns an error of the named `ErrorKind`, with a formatted message.
+macro_rules! bail {
+    ($kind:ident, $($message:tt)*) => {{
+        let error = udfkit_core::Error::new(format_args!($($message)*));
+        return Err(error.with_kind(udfkit_core::ErrorKind::$kind));
+    }};
+}
+
 mod chunk;
 mod exec;
 mod expr;

@@ -10,7 +10,7 @@ pub(crate) fn local(uri: &str) -> Result<&str> {
     match uri.split_once("://") {
         Some(("file", path)) => Ok(path),
         Some((scheme, _)) => {
-            Err(Error::new(format!("{scheme}:// paths are not supported: only local files are")))
+            bail!(Unsupported, "{scheme}:// paths are not supported: only local files are")
         }
         None => Ok(uri.strip_prefix("file:").unwrap_or(uri)),
     }

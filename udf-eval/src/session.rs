@@ -15,7 +15,7 @@ use self::resources::Resources;
 use crate::exec::Job;
 use crate::plan::{Pipeline, Planner, Tables, find_table};
 use crate::settings::Settings;
-use crate::sql::ast::{Query, Statement};
+use crate::sql::ast::{Definition, Query, Statement};
 use crate::sql::{self, Source};
 use crate::table::Table;
 use crate::{Monitor, RowStream, Rows, help};
@@ -171,7 +171,7 @@ impl Session {
             Some(("env", name)) => std::env::var(name).ok(),
             _ => return Ok(self.variables.get(name).cloned()),
         };
-        Ok(Some(value.ok_or_else(|| format!("${{{name}}} is not set"))?))
+        if value.is_some() { Ok(value) } else { bail!(InvalidQuery, "${{{name}}} is not set") }
     }
 
     fn execute(&mut self, statement: Statement, source: &Source) -> Result<RowStream> {
@@ -197,15 +197,7 @@ impl Session {
             Statement::ShowSettings(key) => help::lines("set", self.settings(key.as_deref())),
             Statement::Set { key, value } => self.assign(&key, value).map(|()| Rows::none()),
             Statement::CreateTable { definition, if_not_exists } => {
-                let name = definition.name.clone();
-                match self.tables.contains_key(&name) {
-                    true if if_not_exists => Ok(Rows::none()),
-                    true => Err(format!("the table `{name}` exists already").into()),
-                    false => Table::create(*definition).map(|table| {
-                        self.tables.insert(name, Arc::new(table));
-                        Rows::none()
-                    }),
-                }
+                self.create_table(*definition, if_not_exists).map(|()| Rows::none())
             }
             Statement::DropTable(name) => {
                 self.tables.remove(&name);
@@ -234,6 +226,16 @@ impl Session {
         let pipeline = planner.plan(query)?;
         let (source, monitor, abandoned) = (source.clone(), self.monitor(), AtomicBool::new(false));
         Ok((pipeline, Job { context, settings, source, monitor, abandoned }))
+    }
+
+    fn create_table(&mut self, definition: Definition, if_not_exists: bool) -> Result<()> {
+        let name = definition.name.clone();
+        if !self.tables.contains_key(&name) {
+            self.tables.insert(name, Arc::new(Table::create(definition)?));
+        } else if !if_not_exists {
+            bail!(InvalidQuery, "the table `{name}` exists already");
+        }
+        Ok(())
     }
 
     fn load(&mut self, name: &str, path: &str, overwrite: bool) -> Result<()> {

@@ -1,5 +1,6 @@
 use serde_json::{from_value, json};
 use udfkit_conformance::{Answer, Case};
+use udfkit_core::{Error, ErrorKind};
 
 fn answer(ty: &str, cells: &[&str]) -> Answer {
     let rows = cells.iter().map(|cell| vec![Some(cell.to_string())]).collect();
@@ -38,15 +39,21 @@ fn types_order_and_counts_matter() {
     assert!(!agrees(false, answer("int", &["1", "1"])));
     assert!(!agrees(false, answer("int", &["1", "2", "2"])));
     assert!(!agrees(true, answer("bigint", &["1", "2"])));
-    assert!(!agrees(true, Answer::failure("no")));
+    assert!(!agrees(true, Answer::failure("no".into())));
 }
 
 #[test]
-fn a_panic_is_not_the_expected_error() {
-    let case: Case = from_value(json!({"sql": "", "error": true})).unwrap();
-    assert!(case.mismatch(&Answer::failure("no such function")).is_none());
-    let panic = udfkit_core::contain::<()>(|| panic!("out of bounds")).unwrap_err();
-    assert!(case.mismatch(&Answer::failure(panic)).is_some());
+fn an_error_must_be_of_the_expected_kind() {
+    let agrees = |expected: &str, kind| {
+        let case: Case = from_value(json!({"sql": "", "error": expected})).unwrap();
+        case.mismatch(&Answer::failure(Error::new("no").with_kind(kind))).is_none()
+    };
+    assert!(agrees("wrong_arguments", ErrorKind::WrongArguments));
+    assert!(!agrees("wrong_arguments", ErrorKind::UnknownFunction));
+    assert!(!agrees("failed", ErrorKind::Panicked));
+    assert!(!agrees("panicked", ErrorKind::Panicked));
+    assert!(!agrees("misspelt", ErrorKind::Other));
+    assert!(from_value::<Case>(json!({"sql": "", "error": true})).is_err());
 }
 
 #[test]

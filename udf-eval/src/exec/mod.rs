@@ -25,7 +25,7 @@ pub(crate) use self::job::Job;
 use self::operator::Phase;
 use crate::chunk::{Chunk, ChunkSink};
 use crate::plan::{Input, Pipeline, Stage, Step};
-use crate::table::Scan;
+use crate::table::Splits;
 
 /// Gives the pipeline's rows to `sink`, until it returns false.
 pub(crate) fn run(pipeline: &Pipeline, job: &Job, sink: &mut ChunkSink) -> Result<()> {
@@ -59,14 +59,15 @@ pub(crate) fn run(pipeline: &Pipeline, job: &Job, sink: &mut ChunkSink) -> Resul
             chain.finish(sink)
         }
         Input::Table { table, projection, .. } => {
-            let scan = table.scan(projection, &job.context)?;
-            job.monitor.expect((0..scan.splits()).map(|split| scan.bytes(split)).sum());
-            let reader = SplitReader { scan, projection, width: pipeline.input_columns.len(), job };
-            if reader.scan.splits() > 1 {
+            let splits = table.scan(projection, &job.context)?;
+            job.monitor.expect(splits.iter().map(|split| split.bytes()).sum());
+            let reader =
+                SplitReader { splits, projection, width: pipeline.input_columns.len(), job };
+            if reader.splits.len() > 1 {
                 return run_splits(&reader, stages, sink);
             }
             let mut chain = whole()?;
-            for split in 0..reader.scan.splits() {
+            for split in 0..reader.splits.len() {
                 reader.read(split, &mut |chunk| chain.push(chunk, sink))?;
             }
             chain.finish(sink)
@@ -92,7 +93,7 @@ fn run_splits(reader: &SplitReader, stages: &[Stage], sink: &mut ChunkSink) -> R
         Chain::new(shared.map(|s| (s, Phase::Merge)).into_iter().chain(rest), job, &job.abandoned)?;
     let done = AtomicBool::new(false);
     parallel::in_order(
-        reader.scan.splits(),
+        reader.splits.len(),
         job.settings.threads,
         &done,
         || {
@@ -109,7 +110,7 @@ fn run_splits(reader: &SplitReader, stages: &[Stage], sink: &mut ChunkSink) -> R
 }
 
 struct SplitReader<'a> {
-    scan: Scan,
+    splits: Splits,
     projection: &'a [usize],
     width: usize,
     job: &'a Job,
@@ -117,12 +118,12 @@ struct SplitReader<'a> {
 
 impl SplitReader<'_> {
     fn read(&self, split: usize, sink: &mut ChunkSink) -> Result<()> {
-        self.scan.read(split, &mut |arrays, rows| {
+        self.splits[split].read(&mut |arrays, rows| {
             let mut columns = vec![None; self.width];
             self.projection.iter().zip(arrays).for_each(|(&c, array)| columns[c] = Some(array));
             Chunk { rows, columns }.in_pieces(self.job.settings.batch_rows, sink)
         })?;
-        self.job.monitor.advance(self.scan.bytes(split));
+        self.job.monitor.advance(self.splits[split].bytes());
         Ok(())
     }
 }

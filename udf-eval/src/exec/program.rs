@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
-use udfkit_core::{Error, Result, contain};
+use udfkit_core::{Error, ErrorKind, Result, contain};
 
 use super::job::Job;
 use crate::chunk::{Chunk, ChunkSink};
@@ -26,7 +26,7 @@ pub(super) fn run(
     sink: &mut ChunkSink,
 ) -> Result<()> {
     let name = &program.command[0];
-    let blame = |message: String| job.source.blame(program.at, Error::new(message));
+    let blame = |text| job.source.blame(program.at, Error::new(text).with_kind(ErrorKind::Failed));
     let mut child =
         spawn(program, job).map_err(|cause| blame(format!("cannot run `{name}`: {cause}")))?;
     let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
@@ -45,9 +45,8 @@ pub(super) fn run(
                 fed
             });
         let read = contain(|| {
-            let all: Vec<_> = (0..program.output.columns().len()).collect();
             let place = format!("the output of `{name}`");
-            program.output.read(&place, stdout, &all, &job.context, &mut |arrays, rows| {
+            program.output.read(&place, stdout, &job.context, &mut |arrays, rows| {
                 let chunk = Chunk { rows, columns: arrays.into_iter().map(Some).collect() };
                 chunk.in_pieces(job.settings.batch_rows, sink)
             })

@@ -91,9 +91,9 @@ impl Planner<'_> {
                 let ty = args[0].ty.clone();
                 Ok(BoundExpr::new(Node::Try(Box::new(args.remove(0))), ty, text))
             }
-            ("if", given) => self.fail(at, format!("if takes 3 arguments, not {given}")),
-            ("nvl", given) => self.fail(at, format!("nvl takes 2 arguments, not {given}")),
-            ("try", given) => self.fail(at, format!("try takes 1 argument, not {given}")),
+            ("if", given) => self.refuse(at, format!("if takes 3 arguments, not {given}")),
+            ("nvl", given) => self.refuse(at, format!("nvl takes 2 arguments, not {given}")),
+            ("try", given) => self.refuse(at, format!("try takes 1 argument, not {given}")),
             ("coalesce", _) => literal(&SqlType::Void, None),
             // A type's name is a cast: `int('7')`.
             (_, 1) if function.is_none() && name.parse::<SqlType>().is_ok() => {
@@ -208,14 +208,14 @@ impl Planner<'_> {
     ) -> Result<SqlType> {
         exprs.try_fold(SqlType::Void, |common, BoundExpr { ty, .. }| match common.common(ty) {
             Some(common) => Ok(common),
-            None => self.fail(at, format!("{form} cannot mix the types {common} and {ty}")),
+            None => self.refuse(at, format!("{form} cannot mix the types {common} and {ty}")),
         })
     }
 
     pub(super) fn condition(&self, form: &str, expr: BoundExpr, at: Location) -> Result<BoundExpr> {
         match &expr.ty {
             SqlType::Boolean | SqlType::Void => self.convert(expr, &SqlType::Boolean, at),
-            ty => self.fail(at, format!("{form} needs a boolean, but {} is {ty}", expr.text)),
+            ty => self.refuse(at, format!("{form} needs a boolean, but {} is {ty}", expr.text)),
         }
     }
 
@@ -224,7 +224,7 @@ impl Planner<'_> {
             return Ok(expr);
         }
         let Some(conversion) = Conversion::new(&expr.ty, to, self.context) else {
-            return self.fail(at, format!("cannot convert {} to {to}", expr.ty));
+            return self.refuse(at, format!("cannot convert {} to {to}", expr.ty));
         };
         let text = expr.text.clone();
         Ok(BoundExpr::new(Node::Convert(Box::new(expr), conversion), to.clone(), text))

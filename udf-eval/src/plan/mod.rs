@@ -15,7 +15,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use udfkit_core::{Context, Error, Registry, Result, nearest};
+use udfkit_core::{Context, Error, ErrorKind, Registry, Result, nearest};
 
 pub(crate) use self::pipeline::{Input, Key, Pipeline, Program, Stage, Step};
 use crate::sql::ast::Query;
@@ -42,7 +42,12 @@ impl Planner<'_> {
     }
 
     fn fail<T>(&self, at: Location, message: impl std::fmt::Display) -> Result<T> {
-        Err(self.source.blame(at, Error::new(message)))
+        Err(self.source.blame(at, Error::new(message).with_kind(ErrorKind::InvalidQuery)))
+    }
+
+    /// Fails as a function does for wrong arguments. The forms, such as IF, do so too.
+    fn refuse<T>(&self, at: Location, message: impl std::fmt::Display) -> Result<T> {
+        self.fail(at, message).map_err(|error| error.with_kind(ErrorKind::WrongArguments))
     }
 }
 
@@ -60,5 +65,5 @@ fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a Strin
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None => format!("the {what}s are {}, ...", known[..SHOWN].join(", ")),
     };
-    Error::new(format!("unknown {what} `{name}`; {hint}"))
+    Error::new(format!("unknown {what} `{name}`; {hint}")).with_kind(ErrorKind::InvalidQuery)
 }

@@ -74,7 +74,7 @@ impl Planner<'_> {
                 column(Some(table), name)
             }
             (ExprKind::Call { name, .. }, []) if name == "count" => {
-                self.fail(at, "count needs an argument, or `*`")
+                self.refuse(at, "count needs an argument, or `*`")
             }
             (
                 ExprKind::Call { name, distinct: false },

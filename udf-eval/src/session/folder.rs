@@ -49,12 +49,12 @@ impl Session {
                 let (owner, first) =
                     owners.entry(class.clone()).or_insert((path.clone(), function.clone()));
                 if !Arc::ptr_eq(first, function) {
-                    return Err(format!(
+                    bail!(
+                        InvalidQuery,
                         "the class {class} is in both {} and {}",
                         owner.display(),
                         path.display()
-                    )
-                    .into());
+                    );
                 }
             }
             self.add_library(&path, library)?;
@@ -70,15 +70,13 @@ impl Session {
             [name, class] if is_name(name) => {
                 self.class(class).map(|function| (name.to_lowercase(), function))
             }
-            _ => Err("expected a function's name, a space and its class".into()),
+            _ => bail!(InvalidQuery, "expected a function's name, a space and its class"),
         };
         match entry {
             Err(error) => log::warn!("{place}: {error}; the line is skipped"),
             Ok((name, function)) => match self.registry.find(&name) {
                 Some(existing) if Arc::ptr_eq(existing, &function) => {}
-                Some(_) => {
-                    return Err(format!("{place}: there is a function `{name}` already").into());
-                }
+                Some(_) => bail!(InvalidQuery, "{place}: there is a function `{name}` already"),
                 None => self.define(&name, function),
             },
         }

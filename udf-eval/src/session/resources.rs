@@ -53,11 +53,11 @@ impl Session {
         for (name, function) in named() {
             if let Some(other) = self.registry.find(name).filter(is_foreign) {
                 let (first, second) = (&other.info().origin, &function.info().origin);
-                return Err(format!(
+                bail!(
+                    InvalidQuery,
                     "two functions are named `{name}`: {first}, and {second} in {}",
                     path.display()
-                )
-                .into());
+                );
             }
         }
         named().for_each(|(name, function)| self.define(name, function.clone()));
@@ -113,9 +113,10 @@ impl Session {
             Resource::Jar if self.resources.may_load => {
                 self.add_library(path, Library::load(path)?)
             }
-            Resource::Jar => Err(Error::new(
-                "this session may not load libraries: its program must call `Session::allow_libraries`",
-            )),
+            Resource::Jar => bail!(
+                InvalidQuery,
+                "this session may not load libraries: its program must call `Session::allow_libraries`"
+            ),
         }
     }
 
@@ -155,7 +156,7 @@ impl Session {
             Some(nearest) => format!("Did you mean {nearest}?"),
             None => "ADD JAR loads a library, and `udfkit docs` lists its classes".to_owned(),
         };
-        Err(format!("Class {class} not found. {advice}").into())
+        bail!(UnknownFunction, "Class {class} not found. {advice}")
     }
 
     pub(super) fn define(&mut self, name: &str, function: Arc<dyn Function>) {
@@ -170,12 +171,10 @@ impl Session {
             Some(Some(hidden)) => drop(self.registry.insert_as(name, hidden)),
             Some(None) => drop(self.registry.remove(name)),
             None if self.registry.find(name).is_some_and(|function| function.info().builtin) => {
-                return Err(
-                    format!("`{name}` is a built-in function, and cannot be dropped").into()
-                );
+                bail!(InvalidQuery, "`{name}` is a built-in function, and cannot be dropped")
             }
             None if is_strict && !if_exists => {
-                return Err(format!("there is no temporary function `{name}`").into());
+                bail!(UnknownFunction, "there is no temporary function `{name}`")
             }
             None => {}
         }

@@ -71,21 +71,11 @@ pub(crate) struct Definition {
     pub properties: Vec<(String, String)>,
 }
 
-/// A ROW FORMAT clause.
+/// A ROW FORMAT clause. As in Hive, DELIMITED and its clauses stand for a SerDe and its properties.
 #[derive(Clone, Debug)]
-pub(crate) enum RowFormat {
-    Delimited {
-        fields: Option<String>,
-        escape: Option<String>,
-        items: Option<String>,
-        keys: Option<String>,
-        lines: Option<String>,
-        null: Option<String>,
-    },
-    Serde {
-        class: String,
-        properties: Vec<(String, String)>,
-    },
+pub(crate) struct RowFormat {
+    pub class: String,
+    pub properties: Vec<(String, String)>,
 }
 
 #[derive(Default)]

@@ -48,17 +48,21 @@ fn column(parser: &mut Parser) -> Parsing<(String, SqlType)> {
 pub(super) fn row_format(parser: &mut Parser) -> Parsing<RowFormat> {
     if let Some(class) = string_after(parser, "SERDE")? {
         let properties = properties(parser, "WITH SERDEPROPERTIES")?;
-        return Ok(RowFormat::Serde { class, properties });
+        return Ok(RowFormat { class, properties });
     }
     parser.expect("DELIMITED")?;
-    Ok(RowFormat::Delimited {
-        fields: string_after(parser, "FIELDS TERMINATED BY")?,
-        escape: string_after(parser, "ESCAPED BY")?,
-        items: string_after(parser, "COLLECTION ITEMS TERMINATED BY")?,
-        keys: string_after(parser, "MAP KEYS TERMINATED BY")?,
-        lines: string_after(parser, "LINES TERMINATED BY")?,
-        null: string_after(parser, "NULL DEFINED AS")?,
-    })
+    let mut properties = Vec::new();
+    for (clause, key) in [
+        ("FIELDS TERMINATED BY", "field.delim"),
+        ("ESCAPED BY", "escape.delim"),
+        ("COLLECTION ITEMS TERMINATED BY", "collection.delim"),
+        ("MAP KEYS TERMINATED BY", "mapkey.delim"),
+        ("LINES TERMINATED BY", "line.delim"),
+        ("NULL DEFINED AS", "serialization.null.format"),
+    ] {
+        properties.extend(string_after(parser, clause)?.map(|value| (key.to_owned(), value)));
+    }
+    Ok(RowFormat { class: "LazySimpleSerDe".to_owned(), properties })
 }
 
 fn file_format(parser: &mut Parser) -> Parsing<String> {

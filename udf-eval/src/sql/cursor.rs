@@ -4,6 +4,8 @@ use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Token, Word};
 
+use super::source::UNSUPPORTED;
+
 pub(super) type Parsing<T> = Result<T, ParserError>;
 
 /// The words that need backquotes as names. To `sqlparser`, no other word is a keyword.
@@ -21,13 +23,13 @@ pub(super) fn fail<T>(at: Location, message: impl std::fmt::Display) -> Parsing<
 }
 
 pub(super) fn unsupported<T>(at: Location, what: impl std::fmt::Display) -> Parsing<T> {
-    fail(at, format_args!("{what} is not supported by the udfkit evaluator"))
+    fail(at, format_args!("{what} is {UNSUPPORTED}"))
 }
 
 /// Refuses what only a full engine does.
 pub(super) fn needs_engine<T>(at: Location, what: &str) -> Parsing<T> {
     let advice = "run the query on Hive, Spark or DataFusion, where the same functions work";
-    fail(at, format_args!("{what} are not supported by the udfkit evaluator: {advice}"))
+    fail(at, format_args!("{what} are {UNSUPPORTED}: {advice}"))
 }
 
 /// Hive's words and names, on top of `sqlparser`'s cursor.

@@ -5,7 +5,7 @@ use sqlparser::tokenizer::Token;
 use udfkit_core::Result;
 
 use super::ast::{Resource, ResourceStatement};
-use super::cursor::{Cursor, Parsing, fail};
+use super::cursor::{Cursor, Parsing, fail, unsupported};
 
 /// Reads what follows ADD, DELETE or LIST, if it is about JARs or files.
 pub(super) fn command(verb: &str, text: &str) -> Option<Result<ResourceStatement>> {
@@ -16,21 +16,18 @@ pub(super) fn command(verb: &str, text: &str) -> Option<Result<ResourceStatement
         _ => return None,
     };
     Some(match (verb, paths.trim()) {
-        ("ADD", "") => Err(format!("syntax error: expected a path after ADD {word}").into()),
+        ("ADD", "") => bail!(Syntax, "syntax error: expected a path after ADD {word}"),
         ("ADD", paths) => Ok(ResourceStatement::Add(resource, paths.to_owned())),
         ("DELETE", paths) => Ok(ResourceStatement::Delete(resource, paths.to_owned())),
         (_, "") => Ok(ResourceStatement::List(resource)),
-        _ => Err(format!("syntax error: expected nothing after LIST {word}").into()),
+        _ => bail!(Syntax, "syntax error: expected nothing after LIST {word}"),
     })
 }
 
 /// Reads CREATE or DROP FUNCTION, if one comes next.
 pub(super) fn function(parser: &mut Parser) -> Parsing<Option<ResourceStatement>> {
     if parser.sees("CREATE FUNCTION") || parser.sees("DROP FUNCTION") {
-        return fail(
-            parser.here(),
-            "the udfkit evaluator keeps no permanent functions: write TEMPORARY FUNCTION",
-        );
+        return unsupported(parser.here(), "a permanent function (write TEMPORARY FUNCTION)");
     }
     if parser.eat("DROP TEMPORARY FUNCTION") {
         let if_exists = parser.eat("IF EXISTS");

@@ -2,11 +2,14 @@
 
 use sqlparser::parser::ParserError;
 pub(crate) use sqlparser::tokenizer::Location;
-use udfkit_core::Error;
+use udfkit_core::{Error, ErrorKind};
 use unicode_width::UnicodeWidthStr;
 
 /// How deep an expression may be. Each operator of `a + b + c` is a level, but AND and OR are flat.
 pub(super) const MAX_EXPRESSION_DEPTH: usize = 1000;
+
+/// In a parser's error, which is only text, these words mark valid HiveQL that is refused.
+pub(super) const UNSUPPORTED: &str = "not supported by the udfkit evaluator";
 
 /// How many characters of a long line are shown on each side of the caret.
 const EXCERPT: usize = 60;
@@ -50,7 +53,7 @@ impl Source {
     pub(super) fn syntax_error(&self, error: ParserError) -> Error {
         let (ParserError::TokenizerError(message) | ParserError::ParserError(message)) = error
         else {
-            return self.blame_statement(Error::new(too_deep()));
+            return self.blame_statement(Error::new(too_deep()).with_kind(ErrorKind::Syntax));
         };
         // `sqlparser` gives the place only in its text, and none for the end of the input.
         let placed = message.rsplit_once(" at Line: ").and_then(|(message, place)| {
@@ -65,7 +68,9 @@ impl Source {
             }
             None => message.to_owned(),
         };
-        self.blame(at, Error::new(message))
+        let is_unsupported = message.contains(UNSUPPORTED);
+        let kind = if is_unsupported { ErrorKind::Unsupported } else { ErrorKind::Syntax };
+        self.blame(at, Error::new(message).with_kind(kind))
     }
 }
 

@@ -41,9 +41,9 @@ fn set(text: &str) -> Result<Statement> {
     let (key, value) = text.split_once('=').map_or((text, None), |(k, v)| (k.trim(), Some(v)));
     match value {
         _ if key.contains(char::is_whitespace) => {
-            Err("syntax error: expected SET key=value".into())
+            bail!(Syntax, "syntax error: expected SET key=value")
         }
-        Some(_) if key.is_empty() => Err("syntax error: expected a key before `=`".into()),
+        Some(_) if key.is_empty() => bail!(Syntax, "syntax error: expected a key before `=`"),
         Some(value) => Ok(Statement::Set { key: key.to_owned(), value: value.trim().to_owned() }),
         None => Ok(Statement::ShowSettings((!key.is_empty()).then(|| key.to_owned()))),
     }

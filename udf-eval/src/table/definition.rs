@@ -2,7 +2,7 @@
 
 use udfkit_core::{Error, Result};
 
-use super::text::{Dialect, Layout, TextFormat, needs_formats};
+use super::text::{Dialect, TextFormat, needs_formats};
 use crate::settings::{LENIENT, flag};
 use crate::sql::ast::{Definition, RowFormat};
 
@@ -44,22 +44,17 @@ impl Definition {
     pub(super) fn format(&self) -> Result<Format> {
         let serde = self.serde()?;
         self.refuse_unknown_properties(serde)?;
-        let layout = match serde {
-            Serde::Delimited => Layout::Fields(self.delimited()?),
-            Serde::Csv if cfg!(feature = "formats") => Layout::Fields(self.csv()?),
-            #[cfg(feature = "formats")]
-            Serde::Json => Layout::Json,
+        let dialect = match serde {
+            Serde::Delimited => Some(self.delimited()?),
+            Serde::Csv if cfg!(feature = "formats") => Some(self.csv()?),
+            Serde::Json if cfg!(feature = "formats") => None,
             #[cfg(feature = "formats")]
             Serde::Parquet => return Ok(Format::Parquet),
             _ => return Err(needs_formats("reading CSV, JSON or Parquet")),
         };
-        match &layout {
-            Layout::Fields(dialect) => dialect.validate(&self.columns)?,
-            #[cfg(feature = "formats")]
-            Layout::Json => {}
-        }
+        dialect.iter().try_for_each(|dialect| dialect.validate(&self.columns))?;
         Ok(Format::Text(TextFormat {
-            layout,
+            dialect,
             header_lines: self.count("skip.header.line.count")?,
             footer_lines: self.count("skip.footer.line.count")?,
             encoding: self.encoding()?,
@@ -71,30 +66,29 @@ impl Definition {
             None | Some("TEXTFILE") => None,
             Some("JSONFILE") => Some(Serde::Json),
             Some("PARQUET" | "PARQUETFILE") => Some(Serde::Parquet),
-            Some(other) => {
-                return Err(Error::new(format!(
-                    "STORED AS {other} is not supported: use TEXTFILE, JSONFILE or PARQUET"
-                )));
-            }
+            Some(other) => bail!(
+                Unsupported,
+                "STORED AS {other} is not supported: use TEXTFILE, JSONFILE or PARQUET"
+            ),
         };
         let named = match &self.row_format {
             None => return Ok(stored.unwrap_or(Serde::Delimited)),
-            Some(RowFormat::Delimited { .. }) => Serde::Delimited,
-            Some(RowFormat::Serde { class, .. }) => match class.rsplit('.').next() {
+            Some(RowFormat { class, .. }) => match class.rsplit('.').next() {
                 Some("LazySimpleSerDe") => Serde::Delimited,
                 Some("OpenCSVSerde") => Serde::Csv,
                 Some("JsonSerDe") => Serde::Json,
                 Some("ParquetHiveSerDe") => Serde::Parquet,
                 _ => {
-                    return Err(Error::new(format!(
+                    bail!(
+                        Unsupported,
                         "the SerDe {class} is not supported: use LazySimpleSerDe, OpenCSVSerde, \
                          JsonSerDe or ParquetHiveSerDe"
-                    )));
+                    );
                 }
             },
         };
         if stored.is_some_and(|stored| stored != named) {
-            return Err(Error::new("ROW FORMAT and STORED AS name different formats: drop one"));
+            bail!(InvalidQuery, "ROW FORMAT and STORED AS name different formats: drop one");
         }
         Ok(named)
     }
@@ -122,30 +116,23 @@ impl Definition {
     }
 
     fn delimited(&self) -> Result<Dialect> {
-        let [fields, escape, items, keys, lines, null] = match &self.row_format {
-            Some(RowFormat::Delimited { fields, escape, items, keys, lines, null }) => {
-                [fields, escape, items, keys, lines, null].map(Option::as_deref)
-            }
-            _ => [None; 6],
-        };
-        let setting = |clause: Option<&str>, keys: &[&str]| {
-            clause.or_else(|| keys.iter().find_map(|key| self.property(key))).map(byte).transpose()
-        };
-        if !matches!(lines.or(self.property("line.delim")), None | Some("\n" | "\r\n" | "10")) {
-            return Err(Error::new(r"LINES TERMINATED BY takes only '\n', as in Hive"));
+        let setting =
+            |keys: &[&str]| keys.iter().find_map(|key| self.property(key)).map(byte).transpose();
+        if !matches!(self.property("line.delim"), None | Some("\n" | "\r\n" | "10")) {
+            bail!(Unsupported, r"LINES TERMINATED BY takes only '\n', as in Hive");
         }
         let separators = [
-            setting(fields, &["field.delim", "serialization.format"])?,
-            setting(items, &["collection.delim", "colelction.delim"])?,
-            setting(keys, &["mapkey.delim"])?,
+            setting(&["field.delim", "serialization.format"])?,
+            setting(&["collection.delim", "colelction.delim"])?,
+            setting(&["mapkey.delim"])?,
         ];
         let takes_rest = "serialization.last.column.takes.rest";
         Ok(Dialect {
-            escape: setting(escape, &["escape.delim"])?,
+            escape: setting(&["escape.delim"])?,
             last_takes_rest: self
                 .property(takes_rest)
                 .map_or(Ok(false), |v| flag(takes_rest, v))?,
-            ..Dialect::new(separators, null.or(self.property("serialization.null.format")))
+            ..Dialect::new(separators, self.property("serialization.null.format"))
         })
     }
 
@@ -178,17 +165,14 @@ impl Definition {
         parsed.map_err(|_| Error::new(format!("{key} must be a number of lines, not `{value}`")))
     }
 
-    /// As in Hive, a table property and a SerDe property mean the same.
+    /// As in Hive, a table property and a SerDe property mean the same, and the table's wins.
     pub(super) fn property(&self, key: &str) -> Option<&str> {
         let mut all = self.serde_properties().iter().chain(&self.properties);
         all.rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
     }
 
     fn serde_properties(&self) -> &[(String, String)] {
-        match &self.row_format {
-            Some(RowFormat::Serde { properties, .. }) => properties,
-            _ => &[],
-        }
+        self.row_format.as_ref().map_or(&[], |format| &format.properties)
     }
 }
 
@@ -196,9 +180,10 @@ impl Definition {
 fn byte(text: &str) -> Result<u8> {
     match (text.parse::<u8>(), text.as_bytes()) {
         (Ok(code @ 0..128), _) | (Err(_), &[code]) => Ok(code),
-        _ => Err(Error::new(format!(
+        _ => bail!(
+            Unsupported,
             "a separator, quote or escape must be one ASCII character, not '{}'",
             text.escape_debug()
-        ))),
+        ),
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use udfkit_core::{Error, Result};
+use udfkit_core::Result;
 use walkdir::WalkDir;
 
 use crate::paths::{cannot_read, local};
@@ -31,7 +31,7 @@ pub(super) fn matching(text: &str) -> Result<Vec<PathBuf>> {
         }
     }
     if found.is_empty() {
-        return Err(Error::new(format!("no files match {text}")));
+        bail!(InvalidQuery, "no files match {text}");
     }
     Ok(found)
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch};
-use udfkit_core::{Column, Context, Error, Result, SqlType};
+use udfkit_core::{Column, Context, Result, SqlType};
 
-use super::scan::{ArraySink, BATCH_ROWS, Split};
+use super::scan::{ArraySink, BATCH_ROWS, Split, Splits};
 
 const SPLIT_BATCHES: usize = 8;
 
@@ -32,7 +32,7 @@ impl Memory {
         Ok((columns, Self { imported, instants }))
     }
 
-    pub(super) fn splits(&self, projection: &[usize], cx: &Context) -> Result<Vec<Box<dyn Split>>> {
+    pub(super) fn splits(&self, projection: &[usize], cx: &Context) -> Result<Splits> {
         Ok(match &self.instants {
             Some((zone, given)) if *zone != cx.zone()?.to_string() => {
                 import(given, cx)?.1.splits(projection)
@@ -44,17 +44,13 @@ impl Memory {
 
 fn import(batches: &[RecordBatch], cx: &Context) -> Result<(Vec<(String, SqlType)>, Batches)> {
     let Some(first) = batches.first() else {
-        return Err(Error::new(
-            "a table needs at least one batch, even an empty one, for its columns",
-        ));
+        bail!(InvalidQuery, "a table needs at least one batch, even an empty one, for its columns");
     };
     let columns = columns_of(first)?;
     let mut imported = Vec::new();
     for (index, batch) in batches.iter().enumerate() {
         if columns_of(batch)? != columns {
-            return Err(Error::new(format!(
-                "batch {index} has other columns than the first batch"
-            )));
+            bail!(InvalidQuery, "batch {index} has other columns than the first batch");
         }
         for start in (0..batch.num_rows()).step_by(BATCH_ROWS) {
             let rows = BATCH_ROWS.min(batch.num_rows() - start);
@@ -80,7 +76,7 @@ fn columns_of(batch: &RecordBatch) -> Result<Vec<(String, SqlType)>> {
 }
 
 impl Batches {
-    fn splits(&self, projection: &[usize]) -> Vec<Box<dyn Split>> {
+    fn splits(&self, projection: &[usize]) -> Splits {
         let project = |(arrays, rows): &(Vec<ArrayRef>, usize)| {
             (projection.iter().map(|&column| arrays[column].clone()).collect(), *rows)
         };

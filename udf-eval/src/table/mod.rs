@@ -9,7 +9,6 @@ mod memory;
 mod parquet;
 mod pipe;
 mod scan;
-mod stream;
 mod text;
 
 use std::io::Read;
@@ -17,11 +16,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use arrow_array::RecordBatch;
-use udfkit_core::{Context, Error, Result, SqlType};
+use udfkit_core::{Context, Result, SqlType};
 
 use self::definition::Format;
 pub(crate) use self::pipe::Pipe;
-pub(crate) use self::scan::Scan;
+pub(crate) use self::scan::Splits;
 use self::scan::{Request, is_lenient};
 use crate::settings::{LENIENT, flag};
 use crate::sql::ast::Definition;
@@ -36,7 +35,7 @@ pub(crate) struct Table {
 #[derive(Clone)]
 enum Storage {
     Memory(memory::Memory),
-    Stream(stream::PipedTable),
+    Stream(pipe::PipedTable),
     Files {
         format: Format,
         lenient: Option<bool>,
@@ -67,13 +66,13 @@ impl Table {
     /// A table that one query can read from `input`.
     pub fn from_pipe(pipe: Pipe, input: Box<dyn Read + Send>) -> Self {
         let (columns, input) = (pipe.columns().to_vec(), Arc::new(Mutex::new(Some(input))));
-        Self { columns, rows: Storage::Stream(stream::PipedTable { pipe, input }) }
+        Self { columns, rows: Storage::Stream(pipe::PipedTable { pipe, input }) }
     }
 
     fn new(columns: Vec<(String, SqlType)>, rows: Storage) -> Result<Self> {
         let mut names = std::collections::HashSet::new();
         match columns.iter().find(|(name, _)| !names.insert(name.to_lowercase())) {
-            Some((name, _)) => Err(Error::new(format!("two columns are named `{name}`"))),
+            Some((name, _)) => bail!(InvalidQuery, "two columns are named `{name}`"),
             None => Ok(Self { columns, rows }),
         }
     }
@@ -85,7 +84,7 @@ impl Table {
     /// LOAD DATA: notes the files that `path` names, and leaves them as they are.
     pub fn load(&mut self, path: &str, overwrite: bool) -> Result<()> {
         let Storage::Files { location, loaded, .. } = &mut self.rows else {
-            return Err(Error::new("LOAD DATA needs a table that CREATE TABLE made"));
+            bail!(InvalidQuery, "LOAD DATA needs a table that CREATE TABLE made");
         };
         let found = files::matching(path)?;
         if overwrite {
@@ -97,14 +96,11 @@ impl Table {
     }
 
     /// Plans a read of the columns whose positions `projection` lists.
-    pub fn scan(&self, projection: &[usize], cx: &Context) -> Result<Scan> {
+    pub fn scan(&self, projection: &[usize], cx: &Context) -> Result<Splits> {
         let (format, lenient, location, loaded) = match &self.rows {
-            Storage::Memory(memory) => return Ok(Scan { splits: memory.splits(projection, cx)? }),
+            Storage::Memory(memory) => return memory.splits(projection, cx),
             Storage::Stream(stream) => {
-                let (stream, projection, cx) = (stream.clone(), projection.to_vec(), cx.clone());
-                return Ok(Scan {
-                    splits: vec![Box::new(stream::StreamSplit { stream, projection, cx })],
-                });
+                return Ok(vec![Box::new((stream.clone(), stream.pipe.request(projection, cx)?))]);
             }
             Storage::Files { format, lenient, location, loaded } => {
                 (format, lenient, location, loaded)
@@ -118,11 +114,10 @@ impl Table {
         };
         let mut paths = location.as_deref().map(files::under).transpose()?.unwrap_or_default();
         paths.extend_from_slice(loaded);
-        let splits = match format {
-            Format::Text(format) => text::splits(paths, format, request)?,
+        match format {
+            Format::Text(format) => text::splits(paths, format, request),
             #[cfg(feature = "formats")]
-            Format::Parquet => parquet::splits(paths, &request, cx)?,
-        };
-        Ok(Scan { splits })
+            Format::Parquet => parquet::splits(paths, &request, cx),
+        }
     }
 }

@@ -15,7 +15,7 @@ use parquet::file::metadata::{FileMetaData, ParquetMetaData};
 use udfkit_core::{Column, Context, Conversion, Error, Result, SqlType, contain};
 
 use super::hive_times::HiveTimes;
-use super::scan::{ArraySink, BATCH_ROWS, Request, Split};
+use super::scan::{ArraySink, BATCH_ROWS, Request, Split, Splits};
 use crate::chunk::map_leaves;
 use crate::paths::cannot_read;
 use crate::settings::LENIENT;
@@ -36,12 +36,8 @@ struct RowGroup {
     first_row: usize,
 }
 
-pub(super) fn splits(
-    paths: Vec<PathBuf>,
-    request: &Request,
-    cx: &Context,
-) -> Result<Vec<Box<dyn Split>>> {
-    let mut splits: Vec<Box<dyn Split>> = Vec::new();
+pub(super) fn splits(paths: Vec<PathBuf>, request: &Request, cx: &Context) -> Result<Splits> {
+    let mut splits: Splits = Vec::new();
     for path in paths {
         let metadata = contain(|| footer(&path)).map_err(|cause| {
             cannot_read(&path, cause).with_note("Is it a whole Parquet file, as the table says?")

@@ -1,13 +1,14 @@
 //! Rows as lines on a pipe: what TRANSFORM and its programs say to each other.
 
 use std::io::Read;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow_array::ArrayRef;
-use udfkit_core::{Context, Error, Result, SqlType};
+use udfkit_core::{Context, Result, SqlType};
 
 use super::definition::Format;
-use super::scan::{ArraySink, Request, is_lenient};
-use super::text::{self, Dialect, Layout, LineEnds, TextFormat};
+use super::scan::{ArraySink, Request, Split, is_lenient};
+use super::text::{self, Dialect, LineEnds, TextFormat};
 use crate::chunk::load;
 use crate::sql::ast::{Definition, RowFormat};
 
@@ -50,7 +51,7 @@ impl Pipe {
         let definition = Definition { columns, row_format, properties, ..Definition::default() };
         match definition.format()? {
             Format::Text(TextFormat {
-                layout: Layout::Fields(dialect @ Dialect { quote: None, .. }),
+                dialect: Some(dialect @ Dialect { quote: None, .. }),
                 header_lines: 0,
                 footer_lines: 0,
                 encoding,
@@ -59,7 +60,7 @@ impl Pipe {
                 dialect: Dialect { is_pipe: true, ..dialect },
                 is_key_and_value: false,
             }),
-            _ => Err(Error::new("TRANSFORM takes only ROW FORMAT DELIMITED")),
+            _ => bail!(Unsupported, "TRANSFORM takes only ROW FORMAT DELIMITED"),
         }
     }
 
@@ -67,20 +68,20 @@ impl Pipe {
         &self.columns
     }
 
-    /// Reads `input`, which messages call `name`. Returns `false` if the sink stopped it.
+    pub(super) fn request(&self, projection: &[usize], cx: &Context) -> Result<Request> {
+        let lenient = is_lenient(cx)? || self.is_key_and_value;
+        Ok(Request { columns: self.columns.clone(), projection: projection.to_vec(), lenient })
+    }
+
+    /// Reads every column of `input`, which messages call `name`. Returns `false` if `sink` did.
     pub fn read(
         &self,
         name: &str,
         input: impl Read,
-        projection: &[usize],
         cx: &Context,
         sink: &mut ArraySink,
     ) -> Result<bool> {
-        let request = Request {
-            columns: self.columns.clone(),
-            projection: projection.to_vec(),
-            lenient: is_lenient(cx)? || self.is_key_and_value,
-        };
+        let request = self.request(&Vec::from_iter(0..self.columns.len()), cx)?;
         text::read_stream(name, input, &self.dialect, request, sink)
     }
 
@@ -90,5 +91,25 @@ impl Pipe {
             .zip(&self.columns)
             .map(|(array, (name, ty))| Ok((&**name, load(&array, ty, cx)?)));
         text::write_lines(&columns.collect::<Result<Vec<_>>>()?, &self.dialect, is_lenient(cx)?)
+    }
+}
+
+/// A table whose rows arrive on a pipe, and so can be read once.
+#[derive(Clone)]
+pub(super) struct PipedTable {
+    pub pipe: Pipe,
+    pub input: Arc<Mutex<Option<Box<dyn Read + Send>>>>,
+}
+
+impl Split for (PipedTable, Request) {
+    fn bytes(&self) -> u64 {
+        0
+    }
+
+    fn read(&self, sink: &mut ArraySink) -> Result<bool> {
+        let (PipedTable { pipe, input }, request) = self;
+        let input = input.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let input = input.ok_or("the input can be read only once")?;
+        text::read_stream("the input", input, &pipe.dialect, request.clone(), sink)
     }
 }

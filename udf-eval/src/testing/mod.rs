@@ -12,7 +12,7 @@ mod sources;
 use std::fmt::Display;
 use std::path::Path;
 
-use udfkit_core::{Error, FunctionInfo, Kind, Registry, Result};
+use udfkit_core::{Error, ErrorKind, FunctionInfo, Kind, Registry, Result};
 
 use self::example::Example;
 use self::record::Recorder;
@@ -162,7 +162,8 @@ impl Caller<'_> {
             let mut session = Session::with_registry(registry.clone());
             match block.examples.iter().try_for_each(|example| self.check(&mut session, example)) {
                 Ok(()) => count += 1,
-                Err(error) if block.is_conditional && is_unknown_function(&error) => {}
+                Err(error)
+                    if block.is_conditional && error.kind() == ErrorKind::UnknownFunction => {}
                 Err(error) => failures.push(format!("{}: {error}", block.place)),
             }
         }
@@ -204,17 +205,14 @@ impl Caller<'_> {
             };
             Some(checked.err()?.context(format_args!("`{}` ({})", info.name, info.origin)))
         });
+        let kind = outcome.as_ref().err().map(Error::kind).unwrap_or_default();
         let wrong_answer = example.judge(outcome.map(|()| printed)).err();
         let mut faults: Vec<_> =
             wrong_answer.into_iter().chain(replays).map(|e| e.to_string()).collect();
         faults.dedup();
         match faults[..] {
             [] => Ok(()),
-            _ => Err(Error::new(example.sql.trim()).with_note(faults.join("\n"))),
+            _ => Err(Error::new(example.sql.trim()).with_kind(kind).with_note(faults.join("\n"))),
         }
     }
-}
-
-fn is_unknown_function(error: &Error) -> bool {
-    error.to_string().contains("Invalid function `")
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, BooleanArray, DictionaryArray, Int32Array};
 use arrow_schema::{DataType, Field, TimeUnit};
 use udfkit_core::{
-    Argument, Bound, Column, Context, Error, Function, Plan, Result, SqlType, Value, text,
+    Argument, Column, Context, Error, ErrorKind, Function, Plan, Result, SqlType, Value, text,
 };
 use udfkit_host::Datum;
 
@@ -57,7 +57,7 @@ impl RecordedCall {
     pub fn with_columns(&self, runs: impl Fn(&Self) -> Result<()>) -> Self {
         // An `initialize` that loads a file first asks for its constants only when a row needs it.
         let is_refused =
-            |site: &Self| runs(site).is_err_and(|error| error.to_string().contains("constant"));
+            |site: &Self| runs(site).is_err_and(|error| error.kind() == ErrorKind::NeedsConstant);
         if let Some(site) = self.rebound(|_, _| None).filter(|site| !is_refused(site)) {
             return site;
         }
@@ -131,21 +131,12 @@ impl ArrayLayout {
                 Ok(arrow_select::nullif::nullif(&array, &nulls)?.slice(3, values.len()))
             }
             Self::Dictionary => {
-                let distinct: indexmap::IndexSet<_> =
-                    values.iter().rev().map(|value| format!("{value:?}")).collect();
-                let key = |value: &Option<&Value>| {
-                    distinct.get_index_of(&format!("{value:?}")).map(|key| key as i32)
-                };
-                let keys: Int32Array = values.iter().map(key).collect();
-                let mut entries = vec![None; distinct.len()];
-                keys.values()
-                    .iter()
-                    .zip(values)
-                    .for_each(|(&key, &value)| entries[key as usize] = value);
-                Ok(Arc::new(DictionaryArray::try_new(
-                    keys,
-                    Column::from_values(ty, entries)?.take_arrow(),
-                )?))
+                // The entries are in reverse, and each row's key is that of the last equal row.
+                let entries = Column::from_values(ty, values.iter().rev().copied())?.take_arrow();
+                let texts: Vec<_> = values.iter().map(|value| format!("{value:?}")).collect();
+                let key = |text| texts.iter().rev().position(|other| other == text);
+                let keys: Int32Array = texts.iter().map(|text| Some(key(text)? as i32)).collect();
+                Ok(Arc::new(DictionaryArray::try_new(keys, entries)?))
             }
             Self::Large | Self::Views => {
                 // Not every timestamp fits Arrow's.

@@ -1,6 +1,6 @@
 //! The separators, quotes and escapes of a delimited file.
 
-use udfkit_core::{Error, Result, SqlType};
+use udfkit_core::{Result, SqlType};
 
 use super::lines::{LineEnds, is_line_end};
 use super::quoted::Quoting;
@@ -48,15 +48,15 @@ impl Dialect {
     pub fn validate(&self, columns: &[(String, SqlType)]) -> Result<()> {
         let depth = 1 + columns.iter().map(|(_, ty)| depth(ty)).max().unwrap_or(0);
         let Some(separators) = self.separators.get(..depth) else {
-            return Err(Error::new("the columns are nested deeper than text has separators for"));
+            bail!(InvalidQuery, "the columns are nested deeper than text has separators for");
         };
         // Tables of raw lines are often declared FIELDS TERMINATED BY '\n'.
         let inner = separators[1..].iter().copied();
         if inner.chain(self.quote).chain(self.escape).any(is_line_end) {
-            return Err(Error::new("a line end cannot be an item separator, a quote or an escape"));
+            bail!(InvalidQuery, "a line end cannot be an item separator, a quote or an escape");
         }
         if self.quote.into_iter().chain(self.escape).any(|byte| separators.contains(&byte)) {
-            return Err(Error::new("a separator cannot be the quote or the escape as well"));
+            bail!(InvalidQuery, "a separator cannot be the quote or the escape as well");
         }
         Ok(())
     }

@@ -26,7 +26,7 @@ mod value;
 mod write;
 
 pub(super) use dialect::Dialect;
-pub(super) use format::{Layout, TextFormat, needs_formats};
+pub(super) use format::{TextFormat, needs_formats};
 pub(super) use lines::LineEnds;
 pub(super) use splits::splits;
 pub(super) use stream::read_stream;

@@ -7,9 +7,7 @@ use encoding_rs::UTF_8;
 use udfkit_core::{Error, Result};
 
 use super::blocks::{self, Block, Blocks};
-use super::format::{Layout, TextFormat};
-#[cfg(feature = "formats")]
-use super::json;
+use super::format::TextFormat;
 use super::lines::{Halt, Lines, excerpt, is_line_end};
 use super::{delimited, index};
 use crate::settings::LENIENT;
@@ -52,12 +50,12 @@ impl TextReader {
                 header: origin.header(),
                 header_lines: self.format.header_lines,
             };
-            let outcome = match &self.format.layout {
-                Layout::Fields(dialect) => {
-                    delimited::read(&lines, dialect, &self.request, &mut index, sink)
-                }
+            let outcome = match &self.format.dialect {
+                Some(dialect) => delimited::read(&lines, dialect, &self.request, &mut index, sink),
                 #[cfg(feature = "formats")]
-                Layout::Json => json::read(&lines, &self.request, sink),
+                None => super::json::read(&lines, &self.request, sink),
+                #[cfg(not(feature = "formats"))]
+                None => unreachable!("a JSON table cannot be created"),
             };
             if !outcome.map_err(|halt| self.locate(halt, text.as_bytes(), &block, origin))? {
                 return Ok(false);

@@ -75,7 +75,7 @@ impl TextFile {
             return Ok(());
         }
         if self.is_gzip {
-            return Err(Error::new("skip.footer.line.count needs a file that is not compressed"));
+            bail!(Unsupported, "skip.footer.line.count needs a file that is not compressed");
         }
         let from = self.start.max(self.end.saturating_sub(MAX_FOOTER_BYTES));
         let tail = self.bytes_at(from, MAX_FOOTER_BYTES)?;
@@ -87,7 +87,7 @@ impl TextFile {
             kept = &kept[..line_start(kept, kept.len())];
         }
         if kept.is_empty() && from > self.start {
-            return Err(Error::new("the footer is longer than the limit of 1 MiB"));
+            bail!(Unsupported, "the footer is longer than the limit of 1 MiB");
         }
         self.end = from + kept.len() as u64;
         Ok(())

@@ -8,7 +8,7 @@ use udfkit_core::Result;
 use super::format::TextFormat;
 use super::reader::TextReader;
 use super::source::TextFile;
-use crate::table::scan::{ArraySink, Request, Split};
+use crate::table::scan::{ArraySink, Request, Split, Splits};
 
 const SPLIT_BYTES: u64 = 4 << 20;
 
@@ -29,9 +29,9 @@ pub(in crate::table) fn splits(
     paths: Vec<PathBuf>,
     format: &TextFormat,
     request: Request,
-) -> Result<Vec<Box<dyn Split>>> {
+) -> Result<Splits> {
     let reader = Arc::new(TextReader { format: format.clone(), request });
-    let mut splits: Vec<Box<dyn Split>> = Vec::new();
+    let mut splits: Splits = Vec::new();
     for path in paths {
         let source = TextFile::inspect(path, format)?;
         let count = if source.is_gzip { 1 } else { source.bytes().div_ceil(SPLIT_BYTES) as usize };

@@ -3,11 +3,12 @@
 use std::cell::Cell;
 use std::io::Read;
 
+use encoding_rs::UTF_8;
 use udfkit_core::Result;
 
 use super::blocks::Blocks;
 use super::dialect::Dialect;
-use super::format::{Layout, TextFormat};
+use super::format::TextFormat;
 use super::lines::LineEnds;
 use super::reader::{Origin, TextReader};
 use crate::table::scan::{ArraySink, Request};
@@ -21,10 +22,10 @@ pub(in crate::table) fn read_stream(
     sink: &mut ArraySink,
 ) -> Result<bool> {
     let format = TextFormat {
-        layout: Layout::Fields(dialect.clone()),
+        dialect: Some(dialect.clone()),
         header_lines: 0,
         footer_lines: 0,
-        encoding: encoding_rs::UTF_8,
+        encoding: UTF_8,
     };
     let origin = PipeOrigin { name, line_ends: dialect.line_ends, lines: Cell::new(0) };
     let blocks = Blocks::new(input, 0, dialect.line_ends);
