@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use arrow_array::RecordBatch;
 use regex::Regex;
 use serde::Deserialize;
-use udfkit_core::{AnyType, Column, Context, Decimal, Error, ErrorKind, Result, SqlType, View, text};
+use udfkit_core::{
+    AnyType, Column, Context, Decimal, Error, ErrorKind, Result, SqlType, View, text,
+};
 use udfkit_eval::Session;
 
 /// The result of a statement.

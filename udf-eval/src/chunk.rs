@@ -8,9 +8,6 @@ use arrow_select::filter::FilterBuilder;
 use udfkit_core::{Column, Context, Error, Result, SqlType};
 use udfkit_host::Datum;
 
-/// The size that a step keeps its chunks under when it repeats or reorders rows.
-pub(crate) const CHUNK_BYTES: usize = 16 << 20;
-
 /// Takes a chunk, and returns whether it wants more.
 pub(crate) type ChunkSink<'a> = dyn FnMut(Chunk) -> Result<bool> + 'a;
 
@@ -69,6 +66,11 @@ impl Chunk {
             }
         }
         Ok(true)
+    }
+
+    /// The rows as `Column`s, which have these names and types.
+    pub fn load(&self, columns: &[(String, SqlType)], context: &Context) -> Result<Vec<Column>> {
+        columns.iter().enumerate().map(|(n, (_, ty))| load(self.column(n), ty, context)).collect()
     }
 
     pub fn bytes(&self) -> usize {

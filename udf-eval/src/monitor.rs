@@ -15,7 +15,7 @@ use udfkit_core::Result;
 /// assert!(outcome.unwrap_err().to_string().contains("cancelled"));
 /// # Ok::<(), udfkit_core::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Monitor(Arc<Counters>);
 
 #[derive(Debug, Default)]
@@ -26,10 +26,6 @@ struct Counters {
 }
 
 impl Monitor {
-    pub(crate) fn new() -> Self {
-        Self(Arc::default())
-    }
-
     /// Fails the running query at its next batch, and the rest of its script. The session's next
     /// script runs as usual.
     pub fn cancel(&self) {

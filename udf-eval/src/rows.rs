@@ -4,11 +4,10 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use arrow_array::{ArrayRef, RecordBatch};
-use arrow_schema::{DataType, TimeUnit};
+use arrow_schema::{DataType, Field, Schema, TimeUnit};
 use udfkit_core::{AnyType, Column, Context, Result, SqlType, text};
 use unicode_width::UnicodeWidthStr;
 
-use crate::chunk::load;
 use crate::exec::print;
 use crate::terminal::printable;
 
@@ -24,29 +23,33 @@ use crate::terminal::printable;
 pub struct Rows {
     header: Arc<Header>,
     /// Batches of columns, none of them empty.
-    data: Vec<Vec<ArrayRef>>,
-    /// The batches of `data` as `Column`s, for reading cells.
     cells: Vec<Vec<Column>>,
     batches: OnceLock<Vec<RecordBatch>>,
 }
 
 struct Header {
     columns: Vec<(String, SqlType)>,
+    /// For each column, whether its timestamps are instants. Missing entries mean no.
+    instants: Vec<bool>,
     context: Context,
 }
 
 impl Rows {
-    pub(crate) fn new(columns: Vec<(String, SqlType)>, context: Context) -> Self {
-        Self::under(Arc::new(Header { columns, context }))
+    pub(crate) fn new(
+        columns: Vec<(String, SqlType)>,
+        instants: Vec<bool>,
+        context: Context,
+    ) -> Self {
+        Self::under(Arc::new(Header { columns, instants, context }))
     }
 
     fn under(header: Arc<Header>) -> Self {
-        Self { header, data: Vec::new(), cells: Vec::new(), batches: OnceLock::new() }
+        Self { header, cells: Vec::new(), batches: OnceLock::new() }
     }
 
     /// The result of a statement that has none.
     pub(crate) fn none() -> Self {
-        Self::new(Vec::new(), Context::default())
+        Self::new(Vec::new(), Vec::new(), Context::default())
     }
 
     /// A result whose columns are all strings.
@@ -56,7 +59,7 @@ impl Rows {
     ) -> Result<Self> {
         let rows: Vec<_> = rows.into_iter().collect();
         let columns = names.map(|name| (name.to_owned(), SqlType::String));
-        let mut result = Self::new(columns.to_vec(), Context::default());
+        let mut result = Self::new(columns.to_vec(), Vec::new(), Context::default());
         if !rows.is_empty() {
             let column = |n: usize| {
                 arrow_array::StringArray::from_iter_values(rows.iter().map(|row| &row[n]))
@@ -67,25 +70,22 @@ impl Rows {
     }
 
     pub(crate) fn push_arrays(&mut self, arrays: impl Iterator<Item = ArrayRef>) -> Result<()> {
-        let arrays: Vec<_> = arrays.collect();
         // A date outside the calendar is refused now, as printing it later could not report an error.
-        let typed = arrays.iter().zip(self.columns());
+        let typed = arrays.zip(self.columns());
         let cells =
-            typed.map(|(array, (_, ty))| Column::from_arrow(array, ty, &self.header.context));
+            typed.map(|(array, (_, ty))| Column::from_arrow(&array, ty, &self.header.context));
         let cells = cells.collect::<Result<_>>()?;
         self.cells.push(cells);
-        self.data.push(arrays);
         Ok(())
     }
 
     pub(crate) fn append(&mut self, other: Self) {
-        self.data.extend(other.data);
         self.cells.extend(other.cells);
     }
 
-    /// Each batch's columns, as arrays of the types that `SqlType::to_arrow` gives.
-    pub(crate) fn arrays(&self) -> impl Iterator<Item = &Vec<ArrayRef>> {
-        self.data.iter()
+    /// Each batch's columns.
+    pub(crate) fn cells(&self) -> &[Vec<Column>] {
+        &self.cells
     }
 
     /// Moves the rows out, and leaves the columns.
@@ -125,48 +125,43 @@ impl Rows {
     /// The rows as Arrow batches of one schema. A query with no rows gives one empty batch.
     ///
     /// Timestamps are in nanoseconds. A column with one outside the years 1677 to 2262 is in
-    /// microseconds, or, where that would lose digits, a `Decimal128` that keeps them all.
+    /// microseconds, or, where that would lose digits, of the type
+    /// [`TIMESTAMP_EXTENSION`](udfkit_core::TIMESTAMP_EXTENSION). A column that comes from instants
+    /// has the session's zone, and any other has none.
     pub fn batches(&self) -> &[RecordBatch] {
-        self.batches.get_or_init(|| {
-            let columns: Vec<Vec<ArrayRef>> =
-                (0..self.columns().len()).map(|n| self.best_arrays(n)).collect();
-            let count = columns.first().map_or(0, Vec::len);
-            let batch = |n: usize| self.batch(columns.iter().map(|arrays| Arc::clone(&arrays[n])));
-            (0..count).map(|n| batch(n).expect("a batch's columns are equally long")).collect()
-        })
+        let units = [Some(TimeUnit::Nanosecond), Some(TimeUnit::Microsecond), None];
+        self.batches.get_or_init(|| self.export(&units).expect("the last form holds every value"))
     }
 
-    fn best_arrays(&self, column: usize) -> Vec<ArrayRef> {
-        let empty = arrow_array::new_empty_array(&self.columns()[column].1.to_arrow());
-        let mut exact: Vec<_> = self.data.iter().map(|batch| Arc::clone(&batch[column])).collect();
-        exact.extend(self.is_empty().then_some(empty));
-        let all_in = |unit| exact.iter().map(|array| self.for_users(array, column, unit)).collect();
-        let converted: Result<_> = all_in(TimeUnit::Nanosecond);
-        converted.or_else(|_| all_in(TimeUnit::Microsecond)).unwrap_or(exact)
+    /// The batches, with each column's timestamps in the first of `units` that holds them all.
+    /// `None` stands for the extension type.
+    pub(crate) fn export(&self, units: &[Option<TimeUnit>]) -> Result<Vec<RecordBatch>> {
+        let best = |column| {
+            let first = self.export_column(column, units[0]);
+            units[1..]
+                .iter()
+                .fold(first, |best, &unit| best.or_else(|_| self.export_column(column, unit)))
+        };
+        let (fields, columns): (Vec<_>, Vec<_>) =
+            (0..self.columns().len()).map(best).collect::<Result<_>>()?;
+        let schema = Arc::new(Schema::new(fields));
+        let batch = |n: usize| columns.iter().map(|arrays| arrays[n].clone()).collect();
+        let batches = (0..columns.first().map_or(0, Vec::len)).map(batch);
+        batches.map(|arrays| Ok(RecordBatch::try_new(schema.clone(), arrays)?)).collect()
     }
 
-    /// The one batch of these rows. Timestamps are always in nanoseconds, as a stream's schema is
-    /// fixed before its later values are known.
-    pub(crate) fn into_only_batch(self) -> Result<RecordBatch> {
-        let arrays = self.data[0].iter().enumerate();
-        let arrays =
-            arrays.map(|(column, array)| self.for_users(array, column, TimeUnit::Nanosecond));
-        self.batch(arrays.collect::<Result<Vec<_>>>()?)
-    }
-
-    fn batch(&self, arrays: impl IntoIterator<Item = ArrayRef>) -> Result<RecordBatch> {
-        let named = self.columns().iter().zip(arrays).map(|((name, _), array)| (name, array, true));
-        Ok(RecordBatch::try_from_iter_with_nullable(named)?)
-    }
-
-    fn for_users(&self, exact: &ArrayRef, column: usize, unit: TimeUnit) -> Result<ArrayRef> {
-        let (Header { columns, context }, from) = (&*self.header, exact.data_type());
-        let (name, ty) = &columns[column];
-        match ty.to_arrow_with(&DataType::Timestamp(unit, None)) {
-            to if to == *from => Ok(Arc::clone(exact)),
-            to => (load(exact, ty, context)?.take_arrow_as(&to, context))
-                .map_err(|error| error.context(format!("column `{name}`"))),
-        }
+    fn export_column(&self, n: usize, unit: Option<TimeUnit>) -> Result<(Field, Vec<ArrayRef>)> {
+        let (Header { instants, context, .. }, (name, ty)) = (&*self.header, &self.columns()[n]);
+        let zone = (unit.is_some() && instants.get(n) == Some(&true))
+            .then(|| context.zone())
+            .transpose()?;
+        let time = unit.map(|unit| DataType::Timestamp(unit, zone.map(|z| z.to_string().into())));
+        let field = ty.to_field(name, |leaf| time.clone().filter(|_| *leaf == SqlType::Timestamp));
+        let empty = self.is_empty().then(|| Column::new(ty));
+        let columns = self.cells.iter().map(|batch| batch[n].clone()).chain(empty);
+        let arrays = columns.map(|mut column| column.take_arrow_as(field.data_type(), context));
+        let arrays = arrays.collect::<Result<_>>();
+        Ok((field, arrays.map_err(|error| error.context(format!("column `{name}`")))?))
     }
 }
 

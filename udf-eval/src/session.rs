@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use arrow_array::RecordBatch;
+use arrow_schema::TimeUnit;
 use udfkit_core::{Context, Registry, Result, SqlType};
 
 use self::resources::Resources;
@@ -57,7 +58,7 @@ impl Session {
             tables: Tables::new(),
             context: Context::default(),
             variables: BTreeMap::new(),
-            monitor: Monitor::new(),
+            monitor: Monitor::default(),
             resources: Resources::default(),
             allows_programs: false,
         }
@@ -92,7 +93,6 @@ impl Session {
     }
 
     /// Whether a `;` has ended every statement of a script, so that a prompt may run it.
-    #[doc(hidden)]
     pub fn is_complete(script: &str) -> bool {
         sql::split(&format!("{script}\n?")).count() > sql::split(script).count()
     }
@@ -126,7 +126,9 @@ impl Session {
         &mut self,
         script: &str,
     ) -> Result<impl Iterator<Item = Result<RecordBatch>> + Send + use<>> {
-        self.last_result(script).map(RowStream::into_batches)
+        // The schema is fixed before later values are known, so the unit cannot depend on them.
+        let batch = |rows: Result<Rows>| Ok(rows?.export(&[Some(TimeUnit::Nanosecond)])?.remove(0));
+        Ok(self.last_result(script)?.map(batch))
     }
 
     /// Runs a script, and hands `each` the result of every statement that has one. The first
@@ -212,7 +214,7 @@ impl Session {
     }
 
     fn plan(&self, query: &Query, source: &Source) -> Result<(Pipeline, Job)> {
-        let settings = Settings::read(&self.context.config)?;
+        let settings = Settings::read(&self.context)?;
         let mut context = self.context.clone();
         context.start_query();
         let planner = Planner {
@@ -253,7 +255,7 @@ impl Session {
         }
         let mut context = self.context.clone();
         context.config.insert(key.trim_start_matches("hiveconf:").to_owned(), value);
-        Settings::read(&context.config)?;
+        Settings::read(&context)?;
         context.zone()?;
         self.context = context;
         Ok(())

@@ -1,9 +1,8 @@
 //! The settings that the evaluator itself reads.
 
-use std::collections::BTreeMap;
 use std::thread::available_parallelism;
 
-use udfkit_core::{Error, Result};
+use udfkit_core::{Context, Error, Result};
 
 /// The setting, or table property, that makes readers forgive what Hive forgives.
 pub(crate) const LENIENT: &str = "udfkit.text.lenient";
@@ -16,8 +15,8 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    pub fn read(config: &BTreeMap<String, String>) -> Result<Self> {
-        let count = |key: &str, most: usize| match config.get(key).map(|value| value.parse()) {
+    pub fn read(context: &Context) -> Result<Self> {
+        let count = |key: &str, most: usize| match context.config.get(key).map(|n| n.parse()) {
             None => Ok(None),
             Some(Ok(count)) if (1..=most).contains(&count) => Ok(Some(count)),
             Some(_) => Err(format!("{key} must be a whole number from 1 to {most}")),
@@ -26,17 +25,13 @@ impl Settings {
         Ok(Self {
             batch_rows: count("udfkit.batch.rows", 1 << 20)?.unwrap_or(8192),
             threads: count("udfkit.threads", 1024)?.unwrap_or_else(cores),
-            fold_constants: setting_flag(config, "udfkit.fold.constants", true)?,
+            fold_constants: setting_flag(context, "udfkit.fold.constants", true)?,
         })
     }
 }
 
-pub(crate) fn setting_flag(
-    config: &BTreeMap<String, String>,
-    key: &str,
-    default: bool,
-) -> Result<bool> {
-    config.get(key).map_or(Ok(default), |value| flag(key, value))
+pub(crate) fn setting_flag(context: &Context, key: &str, default: bool) -> Result<bool> {
+    context.config.get(key).map_or(Ok(default), |value| flag(key, value))
 }
 
 pub(crate) fn flag(key: &str, value: &str) -> Result<bool> {

@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::{self, JoinHandle};
 
-use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use udfkit_core::{Result, SqlType, contain};
 
@@ -80,7 +79,7 @@ impl RowStream {
     }
 
     pub(crate) fn of_query(pipeline: Pipeline, job: Job) -> Self {
-        let ready = Rows::new(pipeline.columns.clone(), job.context.clone());
+        let ready = Rows::new(pipeline.columns.clone(), pipeline.instants(), job.context.clone());
         let query = QueryRun { job: Arc::new(job), waiting: Some(pipeline), running: None };
         Self { ready, query: Some(query) }
     }
@@ -91,13 +90,11 @@ impl RowStream {
     }
 
     /// The value that a setting had when the query started.
-    #[doc(hidden)]
     pub fn setting(&self, key: &str) -> Option<&str> {
         self.query.as_ref()?.job.context.config.get(key).map(String::as_str)
     }
 
     /// Waits for at least `count` more rows. There are fewer only at the end.
-    #[doc(hidden)]
     pub fn next_rows(&mut self, count: usize) -> Result<Rows> {
         let mut all = self.ready.take();
         let mut length = all.len();
@@ -136,11 +133,6 @@ impl RowStream {
             rows += chunk.rows;
         }
         Ok(rows)
-    }
-
-    /// The rows as Arrow batches of one schema, with timestamps in nanoseconds.
-    pub(crate) fn into_batches(self) -> impl Iterator<Item = Result<RecordBatch>> + Send + use<> {
-        self.map(|rows| rows?.into_only_batch())
     }
 }
 

@@ -15,7 +15,7 @@ final class ErrorKinds {
           new Rule("failed", "HiveException"),
           new Rule("wrong_arguments", "UDFArgument|NoMatchingMethod|AmbiguousMethod"),
           // Many functions and casts check no types, and then trip over a wrong one.
-          new Rule("wrong_arguments", "ClassCastException|unsupported conversion|unknown type"),
+          new Rule("wrong_arguments", "ClassCastException|unsupported conv|unknown type|type expected"),
           // To udfkit, `a[i]` and `a.field` are functions too.
           new Rule("wrong_arguments", "index of ARRAY|MAP key type|non-collection|cannot find field"),
           new Rule("invalid_query", "SemanticException"));

@@ -3,14 +3,14 @@
 //! A split whose rows hardly share a group gives up, and passes on its keys and arguments instead.
 //! Its chunks are then the keys, a `None` for each state, and the arguments of each aggregate.
 
-use udfkit_core::{AggregateKernel, Batch, Column, Groups, Result, SqlType};
-use udfkit_host::{ArrowInputs, Datum};
+use udfkit_core::{Groups, Result};
+use udfkit_host::{ArrowAggregate, Datum};
 
 use super::groups::GroupTable;
 use super::job::Job;
 use super::keys;
 use super::operator::{Operator, Phase};
-use crate::chunk::{Chunk, ChunkSink, load};
+use crate::chunk::{Chunk, ChunkSink};
 use crate::expr::{BoundCall, ChunkView, Evaluator};
 use crate::plan::Key;
 
@@ -20,7 +20,6 @@ const TRIAL_ROWS: usize = 2000;
 pub(super) struct Grouping<'a> {
     keys: &'a [Key],
     phase: Phase,
-    job: &'a Job,
     evaluator: Evaluator<'a>,
     table: GroupTable,
     /// How many rows this split has grouped; `None` once it has given up grouping.
@@ -28,13 +27,7 @@ pub(super) struct Grouping<'a> {
     /// The keys of the groups, in order.
     groups: Vec<Chunk>,
     /// `None` for an aggregate whose result nothing reads.
-    accumulators: Vec<Option<Accumulator<'a>>>,
-}
-
-struct Accumulator<'a> {
-    call: &'a BoundCall,
-    inputs: ArrowInputs,
-    kernel: Box<dyn AggregateKernel>,
+    accumulators: Vec<Option<(&'a BoundCall, ArrowAggregate)>>,
 }
 
 impl<'a> Grouping<'a> {
@@ -46,29 +39,14 @@ impl<'a> Grouping<'a> {
         job: &'a Job,
     ) -> Result<Self> {
         let evaluator = job.evaluator();
-        let accumulator = |call: &'a BoundCall| {
-            let kernel = call.bound.aggregate().map_err(evaluator.blame(call))?;
-            Ok(Accumulator {
-                call,
-                inputs: ArrowInputs::new(&call.arguments, &job.context),
-                kernel,
-            })
-        };
+        let accumulator =
+            |call: &'a BoundCall| Ok((call, call.site.aggregate().map_err(evaluator.blame(call))?));
         let accumulators = calls.iter().zip(&needed[keys.len()..]);
         let accumulators =
             accumulators.map(|(call, needed)| needed.then(|| accumulator(call)).transpose());
         let accumulators = accumulators.collect::<Result<_>>()?;
-        let table = GroupTable::new(keys)?;
-        Ok(Self {
-            keys,
-            phase,
-            job,
-            evaluator,
-            table,
-            grouped_rows: Some(0),
-            groups: Vec::new(),
-            accumulators,
-        })
+        let (table, groups) = (GroupTable::new(keys)?, Vec::new());
+        Ok(Self { keys, phase, evaluator, table, grouped_rows: Some(0), groups, accumulators })
     }
 
     /// With no keys, there is one group even for no rows.
@@ -98,27 +76,19 @@ impl<'a> Grouping<'a> {
             if self.keys.is_empty() { Groups::One(0) } else { Groups::Each(&self.table.groups) };
         let mut passed_on = chunk.columns.iter().skip(self.keys.len() + self.accumulators.len());
         for (n, accumulator) in self.accumulators.iter_mut().enumerate() {
-            let Some(Accumulator { call, inputs, kernel }) = accumulator else { continue };
+            let Some((call, aggregate)) = accumulator else { continue };
             let blame = self.evaluator.blame(call);
-            kernel.resize(count).map_err(&blame)?;
             let arguments = if self.phase != Phase::Merge {
                 self.evaluator.arguments(call, &ChunkView::of(chunk))?
             } else if let Some(states) = &chunk.columns[self.keys.len() + n] {
-                let states = load(states, state_type(call)?, &self.job.context)?;
-                kernel.merge(&states, groups).map_err(blame)?;
+                aggregate.merge(states, groups, count).map_err(blame)?;
                 continue;
             } else {
-                // A kernel takes a column of one row for a constant.
-                passed_on
-                    .by_ref()
-                    .take(call.args.len())
-                    .flatten()
-                    .cloned()
-                    .map(Datum::Array)
-                    .collect()
+                // An array of one row counts as a constant, so none need be marked as one.
+                let arrays = passed_on.by_ref().take(call.varying_args().count()).flatten();
+                arrays.cloned().map(Datum::Array).collect()
             };
-            let batch = Batch::new(chunk.rows, inputs.load(&arguments)?);
-            kernel.update(&batch, groups, None).map_err(blame)?;
+            aggregate.update(&arguments, chunk.rows, groups, count, None).map_err(blame)?;
         }
         Ok(())
     }
@@ -126,7 +96,7 @@ impl<'a> Grouping<'a> {
     fn ungrouped(&self, chunk: &Chunk) -> Result<Chunk> {
         let keys = self.keys.iter().map(|key| chunk.columns[key.column].clone());
         let mut columns: Vec<_> = keys.chain(self.accumulators.iter().map(|_| None)).collect();
-        for Accumulator { call, .. } in self.accumulators.iter().flatten() {
+        for (call, _) in self.accumulators.iter().flatten() {
             let arguments = self.evaluator.arguments(call, &ChunkView::of(chunk))?;
             columns.extend(arguments.iter().map(|argument| Some(argument.array().clone())));
         }
@@ -145,18 +115,12 @@ impl<'a> Grouping<'a> {
             let groups = first..first + chunk.rows;
             first = groups.end;
             for accumulator in &mut self.accumulators {
-                let column = accumulator.as_mut().map(|Accumulator { call, kernel, .. }| {
-                    let gives_state = self.phase == Phase::Split;
-                    let mut out = Column::new(if gives_state {
-                        state_type(call)?
-                    } else {
-                        call.result_type()
-                    });
-                    let written = kernel.resize(count).and_then(|()| match gives_state {
-                        true => kernel.state(groups.clone(), &mut out),
-                        false => kernel.finish(groups.clone(), &mut out),
-                    });
-                    written.map(|()| out.take_arrow()).map_err(self.evaluator.blame(call))
+                let column = accumulator.as_mut().map(|(call, aggregate)| {
+                    let column = match self.phase {
+                        Phase::Split => aggregate.partial(groups.clone()),
+                        Phase::Whole | Phase::Merge => aggregate.results(groups.clone()),
+                    };
+                    column.map_err(self.evaluator.blame(call))
                 });
                 chunk.columns.push(column.transpose()?);
             }
@@ -164,13 +128,10 @@ impl<'a> Grouping<'a> {
                 return Ok(());
             }
         }
-        if self.phase == Phase::Split {
-            self.accumulators
-                .iter_mut()
-                .flatten()
-                .try_for_each(|each| each.kernel.drop_first(count))?;
-        }
-        Ok(())
+        // A split's operator goes on to the next split.
+        let mut reused =
+            self.accumulators.iter_mut().flatten().filter(|_| self.phase == Phase::Split);
+        reused.try_for_each(|(_, aggregate)| aggregate.drop_first(count))
     }
 }
 
@@ -192,8 +153,4 @@ impl Operator for Grouping<'_> {
         self.grouped_rows = Some(0);
         self.flush(next)
     }
-}
-
-fn state_type(call: &BoundCall) -> Result<&SqlType> {
-    call.bound.plan.state_type.as_ref().ok_or_else(|| format!("{} has no state", call.text).into())
 }

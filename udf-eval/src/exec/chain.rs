@@ -7,7 +7,7 @@ use udfkit_core::Result;
 use super::aggregate::Grouping;
 use super::groups::FirstOfEachKey;
 use super::job::Job;
-use super::lateral::Lateral;
+use super::lateral::Expansion;
 use super::operator::{Operator, Phase};
 use super::print;
 use super::sort::Sort;
@@ -45,12 +45,12 @@ fn operator<'a>(stage: &'a Stage, phase: Phase, job: &'a Job) -> Result<Box<dyn 
                 Ok(next(chunk.slice(skipped, rows))? && count > 0)
             })
         }
-        Step::Print(types) => Box::new(move |chunk: Chunk, next: &mut ChunkSink| {
-            let text = print::lines(&chunk, types, &job.context)?;
+        Step::Print(columns) => Box::new(move |chunk: Chunk, next: &mut ChunkSink| {
+            let text = print::lines(&chunk, columns, &job.context)?;
             next(Chunk { rows: chunk.rows, columns: vec![Some(text)] })
         }),
-        Step::Lateral { call, outer, beside } => {
-            Box::new(Lateral::new(call, *outer, beside, needed, job))
+        &Step::Lateral { ref call, outer, ref beside } => {
+            Box::new(Expansion { call, outer, beside, needed, job, evaluator, lateral: None })
         }
         Step::Aggregate { keys, calls } => {
             Box::new(Grouping::new(keys, calls, phase, needed, job)?)

@@ -1,90 +1,60 @@
 //! LATERAL VIEW, and a table function in the select list.
 
-use udfkit_core::{Error, Result, SqlType};
-use udfkit_host::{CallSite, LateralRows};
+use arrow_array::new_null_array;
+use arrow_schema::DataType;
+use udfkit_core::Result;
+use udfkit_host::{Lateral, LateralRows};
 
 use super::job::Job;
 use super::operator::Operator;
-use crate::chunk::{CHUNK_BYTES, Chunk, ChunkSink};
+use crate::chunk::{Chunk, ChunkSink};
 use crate::expr::{BoundCall, ChunkView, Evaluator};
 
-pub(super) struct Lateral<'a> {
-    call: &'a BoundCall,
-    outer: bool,
+pub(super) struct Expansion<'a> {
+    pub call: &'a BoundCall,
+    pub outer: bool,
     /// The types of the input's columns.
-    beside: Vec<SqlType>,
-    needed: &'a [bool],
-    job: &'a Job,
-    evaluator: Evaluator<'a>,
-    running: Option<udfkit_host::Lateral>,
+    pub beside: &'a [DataType],
+    pub needed: &'a [bool],
+    pub job: &'a Job,
+    pub evaluator: Evaluator<'a>,
+    /// Made when it is first needed, as that runs the function's `initialize`.
+    pub lateral: Option<Lateral>,
 }
 
-impl<'a> Lateral<'a> {
-    pub fn new(
-        call: &'a BoundCall,
-        outer: bool,
-        beside: &[SqlType],
-        needed: &'a [bool],
-        job: &'a Job,
-    ) -> Self {
-        let (beside, evaluator) = (beside.to_vec(), job.evaluator());
-        Self { call, outer, beside, needed, job, evaluator, running: None }
-    }
-
-    fn run(
-        &mut self,
-        next: &mut ChunkSink,
-        step: impl FnOnce(
-            &mut udfkit_host::Lateral,
-            &mut dyn FnMut(LateralRows) -> Result<bool>,
-        ) -> Result<bool>,
-    ) -> Result<bool> {
-        let blame = self.evaluator.blame(self.call);
-        let mut running = self.running.take().map_or_else(|| self.start(), Ok).map_err(&blame)?;
-        // An error of a later step must not pass for the function's.
-        let mut failure: Option<Error> = None;
-        let wanted = step(&mut running, &mut |rows| {
-            Ok(self.send(rows, next).unwrap_or_else(|error| {
-                failure = Some(error);
-                false
-            }))
-        });
-        self.running = Some(running);
-        failure.map_or(wanted.map_err(blame), Err)
-    }
-
-    fn start(&self) -> Result<udfkit_host::Lateral> {
-        let site =
-            CallSite::of(self.call.bound.clone(), &self.call.arguments, self.job.context.clone());
-        let carried = self.beside.iter().zip(self.needed).filter(|(_, is_needed)| **is_needed);
-        let carried: Vec<_> = carried.map(|(ty, _)| ty.to_arrow()).collect();
-        udfkit_host::Lateral::new(&site, self.outer, &carried)
-    }
-
-    fn send(&self, output: LateralRows, next: &mut ChunkSink) -> Result<bool> {
-        let mut carried = output.carried.into_iter();
-        let is_carried = self.needed[..self.beside.len()].iter();
-        let beside = is_carried.map(|is_needed| is_needed.then(|| carried.next()).flatten());
-        let columns = beside.chain(output.columns.into_iter().map(Some)).collect();
-        let chunk = Chunk { rows: output.rows, columns }.keeping(self.needed);
-        let rows_a_chunk =
-            (CHUNK_BYTES / chunk.widest_row()).clamp(1, self.job.settings.batch_rows);
-        chunk.in_pieces(rows_a_chunk, next)
+impl Expansion<'_> {
+    /// Gives `next` the rows for a chunk, or for `None` those that end the input.
+    fn expand(&mut self, chunk: Option<Chunk>, next: &mut ChunkSink) -> Result<bool> {
+        let (call, blame) = (self.call, self.evaluator.blame(self.call));
+        let start = || Lateral::new(&call.site, self.outer, self.beside);
+        let lateral = self.lateral.take().map_or_else(start, Ok).map_err(&blame)?;
+        let (lateral, mut has_next_failed) = (self.lateral.insert(lateral), false);
+        let sink = |LateralRows { rows, carried, columns }| {
+            let columns = carried.into_iter().chain(columns).map(Some).collect();
+            let chunk = Chunk { rows, columns }.keeping(self.needed);
+            let sent = chunk.in_pieces(self.job.settings.batch_rows, next);
+            sent.inspect_err(|_| has_next_failed = true)
+        };
+        let wanted = if let Some(chunk) = chunk {
+            let arguments = self.evaluator.arguments(call, &ChunkView::of(&chunk))?;
+            let Chunk { rows, columns } = chunk.keeping(self.needed);
+            let unread = new_null_array(&DataType::Null, rows);
+            let carried = columns.into_iter().map(|column| column.unwrap_or(unread.clone()));
+            lateral.process(&arguments, rows, &carried.collect::<Vec<_>>(), sink)
+        } else {
+            lateral.close(sink)
+        };
+        // A later step's error already points at its own place in the SQL.
+        wanted.map_err(|error| if has_next_failed { error } else { blame(error) })
     }
 }
 
-impl Operator for Lateral<'_> {
+impl Operator for Expansion<'_> {
     fn push(&mut self, chunk: Chunk, next: &mut ChunkSink) -> Result<bool> {
-        let arguments = self.evaluator.arguments(self.call, &ChunkView::of(&chunk))?;
-        let parents = chunk.keeping(self.needed);
-        let carried: Vec<_> = parents.columns.into_iter().flatten().collect();
-        self.run(next, |lateral, sink| lateral.process(&arguments, parents.rows, &carried, sink))
+        self.expand(Some(chunk), next)
     }
 
     fn finish(&mut self, next: &mut ChunkSink) -> Result<()> {
-        if !self.call.bound.plan.stateful {
-            return Ok(());
-        }
-        self.run(next, |lateral, sink| lateral.close(sink)).map(drop)
+        if self.call.site.plan().stateful { self.expand(None, next).map(drop) } else { Ok(()) }
     }
 }

@@ -6,13 +6,16 @@ use arrow_array::{ArrayRef, LargeStringArray};
 use arrow_buffer::OffsetBuffer;
 use udfkit_core::{Column, Context, Result, SqlType, text};
 
-use crate::chunk::{Chunk, load};
+use crate::chunk::Chunk;
 
 /// An array of one string, which holds all the rows.
-pub(super) fn lines(chunk: &Chunk, types: &[SqlType], context: &Context) -> Result<ArrayRef> {
-    let columns = types.iter().enumerate().map(|(n, ty)| load(chunk.column(n), ty, context));
+pub(super) fn lines(
+    chunk: &Chunk,
+    columns: &[(String, SqlType)],
+    context: &Context,
+) -> Result<ArrayRef> {
     let mut text = String::with_capacity(chunk.bytes());
-    write_lines(&columns.collect::<Result<Vec<_>>>()?, &mut text);
+    write_lines(&chunk.load(columns, context)?, &mut text);
     let offsets = OffsetBuffer::from_lengths([text.len()]);
     Ok(Arc::new(LargeStringArray::try_new(offsets, text.into_bytes().into(), None)?))
 }

@@ -64,9 +64,8 @@ pub(super) fn run(
             job.check()?;
             fed?;
             let said = stderr.join().unwrap_or_default();
-            return Err(blame(
-                format!("`{name}` failed with {status}\n{said}").trim_end().to_owned(),
-            ));
+            let message = format!("`{name}` failed with {status}\n{said}");
+            return Err(blame(message.trim_end().to_owned()));
         }
         fed.and(job.check()).and(read).map(drop)
     })
@@ -85,7 +84,8 @@ fn spawn(program: &Program, job: &Job) -> io::Result<Child> {
 
 /// Writes a chunk to the program's input, and returns whether the program takes more.
 fn feed(program: &Program, chunk: Chunk, job: &Job, stdin: &mut ChildStdin) -> Result<bool> {
-    let lines = program.input.write(chunk.columns.into_iter().flatten(), &job.context)?;
+    let lines =
+        program.input.write(&chunk.load(program.input.columns(), &job.context)?, &job.context)?;
     match stdin.write_all(lines.as_bytes()) {
         // A program such as `head` need not read it all. Its exit status decides.
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(false),
@@ -109,12 +109,8 @@ fn wait(mut child: Child, job: &Job, unwanted: &AtomicBool) -> io::Result<Option
 
 fn tail(mut stderr: impl Read) -> String {
     let mut kept = Vec::new();
-    while stderr
-        .by_ref()
-        .take(STDERR_BYTES as u64)
-        .read_to_end(&mut kept)
-        .is_ok_and(|count| count > 0)
-    {
+    let mut read = |kept: &mut _| stderr.by_ref().take(STDERR_BYTES as u64).read_to_end(kept);
+    while read(&mut kept).is_ok_and(|count| count > 0) {
         kept.drain(..kept.len().saturating_sub(STDERR_BYTES));
     }
     String::from_utf8_lossy(&kept).into_owned()

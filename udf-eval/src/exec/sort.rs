@@ -9,9 +9,12 @@ use udfkit_core::Result;
 use super::job::Job;
 use super::keys;
 use super::operator::Operator;
-use crate::chunk::{CHUNK_BYTES, Chunk, ChunkSink, overflow};
+use crate::chunk::{Chunk, ChunkSink, overflow};
 use crate::plan::Key;
 use crate::sql::ast::Direction;
+
+/// The size that the sorted chunks are kept under.
+const CHUNK_BYTES: usize = 16 << 20;
 
 pub(super) struct Sort<'a> {
     keys: &'a [(Key, Direction)],
@@ -41,17 +44,8 @@ impl<'a> Sort<'a> {
         job: &'a Job,
     ) -> Result<Self> {
         let converter = keys::converter(keys.iter().map(|(key, direction)| (key, *direction)))?;
-        let wanted = wanted.unwrap_or(usize::MAX);
-        Ok(Self {
-            keys,
-            wanted,
-            needed,
-            job,
-            converter,
-            held: Vec::new(),
-            held_rows: 0,
-            cutoff: None,
-        })
+        let (wanted, held) = (wanted.unwrap_or(usize::MAX), Vec::new());
+        Ok(Self { keys, wanted, needed, job, converter, held, held_rows: 0, cutoff: None })
     }
 
     fn encode(&self, chunk: &Chunk) -> Result<EncodedKeys> {

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, UInt32Array, new_null_array};
+use arrow_array::{Array, ArrayRef, UInt32Array};
 use arrow_buffer::BooleanBuffer;
 use foldhash::HashMap;
 use udfkit_core::{Column, Context, Deferred, Error, Result, contain};
@@ -107,25 +107,18 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The values of a call's arguments, with a placeholder for each that is lazy.
+    /// The values of a call's varying arguments.
     pub fn arguments(&self, call: &BoundCall, view: &ChunkView) -> Result<Vec<Datum>> {
-        let is_lazy = |n| call.bound.plan.lazy.get(n) == Some(&true);
-        let values = call.args.iter().enumerate().map(|(n, arg)| match self.constant(arg) {
-            Some(value) => Ok(Datum::Constant(value)),
-            None if is_lazy(n) => Ok(Datum::Constant(new_null_array(&arg.ty.to_arrow(), 1))),
-            None => self.compute(arg, view),
-        });
-        values.collect()
+        call.varying_args().map(|arg| self.compute(arg, view)).collect()
     }
 
     pub fn call(&self, call: &BoundCall, arguments: &[Datum], view: &ChunkView) -> Result<Datum> {
         // The kernel is out of the map while it runs, as calls in its lazy arguments use the map.
         let kept = self.kernels.borrow_mut().remove(&(call as *const BoundCall));
-        let fresh = || ArrowScalar::new(&call.bound, &call.arguments, self.context);
-        let mut kernel = kept.map_or_else(fresh, Ok).map_err(self.blame(call))?;
+        let mut kernel = kept.map_or_else(|| call.site.scalar(), Ok).map_err(self.blame(call))?;
 
         let lazy = LazyArguments { evaluator: self, call, view, error: Cell::new(None) };
-        let deferred = call.bound.plan.lazy.contains(&true).then_some(&lazy as &dyn Deferred);
+        let deferred = call.site.plan().lazy.contains(&true).then_some(&lazy as &dyn Deferred);
         let mut failed = Vec::new();
         let result =
             kernel.evaluate(arguments, view.len(), deferred, view.failed.map(|_| &mut failed));

@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use arrow_array::ArrayRef;
-use udfkit_core::Conversion;
-use udfkit_core::{Argument, Bound, SqlType};
+use udfkit_core::{Conversion, SqlType};
+use udfkit_host::CallSite;
 
 use crate::sql::Location;
 
@@ -41,16 +41,14 @@ pub(crate) enum Node {
 
 pub(crate) struct Arm {
     pub when: BoundExpr,
-    /// Compares the CASE's operand, if it has one, with `when`. It has no `args` of its own.
+    /// Compares the CASE's operand, if it has one, with `when`. Its `args` are stand-ins.
     pub equals: Option<BoundCall>,
     pub then: BoundExpr,
 }
 
 /// A bound call of a function of any kind.
 pub(crate) struct BoundCall {
-    pub bound: Bound,
-    /// What `bound` was told of `args`.
-    pub arguments: Vec<Argument>,
+    pub site: CallSite,
     pub args: Vec<BoundExpr>,
     pub text: String,
     pub at: Location,
@@ -67,8 +65,16 @@ impl BoundCall {
         self.serial || self.args.iter().any(|arg| arg.serial)
     }
 
+    /// The arguments that each batch must bring: those that are neither constant nor lazy.
+    pub fn varying_args(&self) -> impl Iterator<Item = &BoundExpr> {
+        let (given, lazy) = (self.site.arguments(), &self.site.plan().lazy);
+        (0..self.args.len())
+            .filter(|&n| given[n].constant.is_none() && !lazy[n])
+            .map(|n| &self.args[n])
+    }
+
     pub fn result_type(&self) -> &SqlType {
-        &self.bound.plan.result_type
+        &self.site.plan().result_type
     }
 }
 
@@ -78,7 +84,8 @@ impl BoundExpr {
         let constant = match &expr.node {
             Node::Column(_) => false,
             Node::Call(call) => {
-                call.bound.plan.pure && call.arguments.iter().all(|arg| arg.constant.is_some())
+                call.site.plan().pure
+                    && call.site.arguments().iter().all(|arg| arg.constant.is_some())
             }
             _ => expr.children().iter().all(|child| child.constant.is_some()),
         };

@@ -1,7 +1,7 @@
 //! Gives an expression its types and its functions.
 
-use udfkit_core::Conversion;
-use udfkit_core::{Argument, Column, Kind, Result, SqlType, Value, text};
+use udfkit_core::{Argument, Column, Conversion, Kind, Result, SqlType, Value, text};
+use udfkit_host::CallSite;
 
 use super::Planner;
 use crate::expr::{Arm, BoundCall, BoundExpr, Evaluator, Node, shorten};
@@ -43,9 +43,7 @@ impl Planner<'_> {
                 self.case("CASE", operand, args, at)
             }
             ExprKind::Star(_) => self.fail(at, "`*` cannot stand here"),
-            ExprKind::Name(_) | ExprKind::Item(_) => {
-                unreachable!("names are resolved before binding")
-            }
+            ExprKind::Name(_) | ExprKind::Item(_) => unreachable!("names are resolved first"),
         }
     }
 
@@ -117,34 +115,21 @@ impl Planner<'_> {
         args: Vec<BoundExpr>,
         at: Location,
     ) -> Result<BoundCall> {
-        let arguments = args.iter().map(|arg| self.argument(arg)).collect::<Result<_>>()?;
-        let mut call = self.bind_function(name, kind, arguments, at)?;
-        call.cheap &= args.iter().all(|arg| arg.is_cheap() || is_folded(arg));
-        call.args = args;
-        Ok(call)
-    }
-
-    fn argument(&self, arg: &BoundExpr) -> Result<Argument> {
-        let value = Evaluator::new(self.context, self.source, true).constant(arg);
-        let constant = value.map(|value| Column::from_arrow(&value, &arg.ty, self.context));
-        Ok(Argument { ty: arg.ty.clone(), constant: constant.transpose()?, text: arg.text.clone() })
-    }
-
-    fn bind_function(
-        &self,
-        name: &str,
-        kind: Kind,
-        arguments: Vec<Argument>,
-        at: Location,
-    ) -> Result<BoundCall> {
+        let argument = |arg: &BoundExpr| {
+            let value = Evaluator::new(self.context, self.source, true).constant(arg);
+            let constant = value.map(|value| Column::from_arrow(&value, &arg.ty, self.context));
+            let (ty, text) = (arg.ty.clone(), arg.text.clone());
+            Ok(Argument { ty, constant: constant.transpose()?, text })
+        };
+        let arguments = args.iter().map(argument).collect::<Result<Vec<_>>>()?;
         let blame = |error| self.source.blame(at, error);
         let function = self.registry.get(name).map_err(blame)?;
         let info = function.info();
         if info.kind != kind {
             return self.fail(at, misplaced(name, info.kind, kind));
         }
-        let bound = function.bind(&arguments, self.context).map_err(blame)?;
-        let plan = &bound.plan;
+        let site = CallSite::bind(&**function, &arguments, self.context).map_err(blame)?;
+        let plan = site.plan();
         if type_parts(&plan.result_type, MAX_TYPE_DEPTH) > MAX_TYPE_PARTS {
             let limits =
                 format!("more than {MAX_TYPE_DEPTH} deep or has over {MAX_TYPE_PARTS} parts");
@@ -157,8 +142,9 @@ impl Planner<'_> {
             arg.constant.is_none() && arg.ty != *ty && !(arg.ty.is_numeric() && ty.is_numeric())
         });
         let cheap = info.builtin && !converts && CHEAP.split(' ').any(|cheap| cheap == name);
+        let cheap = cheap && args.iter().all(|arg| arg.is_cheap() || is_folded(arg));
         let is_cast = info.builtin && name == "cast";
-        Ok(BoundCall { bound, arguments, args: Vec::new(), text, at, serial, cheap, is_cast })
+        Ok(BoundCall { site, args, text, at, serial, cheap, is_cast })
     }
 
     /// `args` holds each WHEN and THEN, and then the ELSE.
@@ -188,16 +174,13 @@ impl Planner<'_> {
             if operand.is_none() {
                 return Ok(Arm { when: self.condition(form, when, at)?, equals: None, then });
             }
-            let arguments = vec![Argument::column(compared.clone()); 2];
-            let equals = self.bind_function("=", Kind::Scalar, arguments, at)?;
+            let side = |n| BoundExpr::new(Node::Column(n), compared.clone(), String::new());
+            let equals = self.call("=", Kind::Scalar, vec![side(0), side(1)], at)?;
             Ok(Arm { when: self.convert(when, &compared, at)?, equals: Some(equals), then })
         });
         let arms = arms.collect::<Result<_>>()?;
-        Ok(BoundExpr::new(
-            Node::Case { operand: operand.map(Box::new), arms, otherwise },
-            ty,
-            text + " END",
-        ))
+        let case = Node::Case { operand: operand.map(Box::new), arms, otherwise };
+        Ok(BoundExpr::new(case, ty, text + " END"))
     }
 
     fn common_type<'e>(
@@ -278,13 +261,9 @@ fn misplaced(name: &str, is: Kind, wanted: Kind) -> String {
 
 /// The number of types within `ty`, or the greatest number if they go deeper than `depth`.
 fn type_parts(ty: &SqlType, depth: usize) -> usize {
-    let inner: Vec<&SqlType> = match ty {
-        SqlType::Array(item) => vec![item],
-        SqlType::Map(key, value) => vec![key, value],
-        SqlType::Struct(fields) => fields.iter().map(|(_, ty)| ty).collect(),
-        SqlType::Union(alternatives) => alternatives.iter().collect(),
-        _ => return 1,
-    };
+    if ty.is_primitive() {
+        return 1;
+    }
     let Some(depth) = depth.checked_sub(1) else { return usize::MAX };
-    inner.into_iter().fold(1, |parts, ty| parts.saturating_add(type_parts(ty, depth)))
+    ty.parts().into_iter().fold(1, |parts, ty| parts.saturating_add(type_parts(ty, depth)))
 }

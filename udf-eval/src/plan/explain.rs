@@ -4,6 +4,7 @@ use udfkit_core::SqlType;
 
 use super::{Input, Key, Pipeline, Step};
 use crate::expr::{BoundCall, BoundExpr, Node};
+use crate::sql::ast::Limit;
 
 impl Pipeline {
     pub fn explain(&self) -> Vec<String> {
@@ -60,12 +61,8 @@ impl Pipeline {
                         (list(calls.iter().map(|c| &c.text)), list(keys.iter().map(key)));
                     lines.push(format!("Aggregate ({results}){by}{keys_text}"));
                     calls.iter().for_each(|call| call_overloads(call, &mut lines));
-                    names = keys
-                        .iter()
-                        .map(key)
-                        .chain(calls.iter().map(|c| &c.text))
-                        .cloned()
-                        .collect();
+                    let results = calls.iter().map(|call| &call.text);
+                    names = keys.iter().map(key).chain(results).cloned().collect();
                 }
                 Step::Distinct(keys) => {
                     lines.push(format!("Distinct {}", list(keys.iter().map(key))))
@@ -83,11 +80,9 @@ impl Pipeline {
                     let top = wanted.map(|rows| format!("the first {rows} ")).unwrap_or_default();
                     lines.push(format!("Sort {top}by {}", list(keys)));
                 }
-                Step::Limit(limit) if limit.offset == 0 => {
-                    lines.push(format!("Limit {}", limit.count))
-                }
-                Step::Limit(limit) => {
-                    lines.push(format!("Limit {} after {}", limit.count, limit.offset))
+                Step::Limit(Limit { offset: 0, count }) => lines.push(format!("Limit {count}")),
+                Step::Limit(Limit { offset, count }) => {
+                    lines.push(format!("Limit {count} after {offset}"))
                 }
             }
         }
@@ -114,9 +109,9 @@ fn overloads(expr: &BoundExpr, lines: &mut Vec<String>) {
 
 fn call_overloads(call: &BoundCall, lines: &mut Vec<String>) {
     call.args.iter().for_each(|arg| overloads(arg, lines));
-    let plan = &call.bound.plan;
+    let plan = call.site.plan();
     lines.push(format!("  {} uses {}", call.text, plan.signature));
-    for (argument, ty) in call.arguments.iter().zip(&plan.parameter_types) {
+    for (argument, ty) in call.site.arguments().iter().zip(&plan.parameter_types) {
         if argument.ty != *ty {
             lines.push(format!("    {}", conversion(&argument.text, &argument.ty, ty)));
         }

@@ -109,7 +109,7 @@ impl Planner<'_> {
                 .fail(at, format!("{name} gives the columns ({names}), but AS names {given}"));
         }
         columns.iter_mut().zip(aliases).for_each(|((name, _), alias)| name.clone_from(alias));
-        let beside = pipeline.columns.iter().map(|(_, ty)| ty.clone()).collect();
+        let beside = pipeline.columns.iter().map(|(_, ty)| ty.to_arrow()).collect();
         pipeline.columns.extend(columns);
         pipeline.push(Step::Lateral { call: Box::new(call), outer, beside });
         Ok(())

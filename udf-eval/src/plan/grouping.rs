@@ -63,8 +63,7 @@ impl Planner<'_> {
         let args = self.bind_all(&expr.args, &pipeline.columns)?;
         let mut call = self.call(name, Kind::Aggregate, args, expr.at)?;
         if *distinct {
-            let distinct = call.bound.distinct(&call.arguments);
-            call.bound = distinct.map_err(|error| self.source.blame(expr.at, error))?;
+            call.site = call.site.distinct().map_err(|error| self.source.blame(expr.at, error))?;
             call.text = call.text.replacen('(', "(DISTINCT ", 1);
         }
         Ok(call)

@@ -5,6 +5,7 @@ mod clauses;
 mod explain;
 mod from;
 mod grouping;
+mod instants;
 mod pipeline;
 mod program;
 mod prune;

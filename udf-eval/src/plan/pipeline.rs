@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arrow_schema::DataType;
 use udfkit_core::SqlType;
 
 use crate::expr::{BoundCall, BoundExpr, Node};
@@ -56,7 +57,7 @@ pub(crate) enum Step {
     Lateral {
         call: Box<BoundCall>,
         outer: bool,
-        beside: Vec<SqlType>,
+        beside: Vec<DataType>,
     },
     /// Gives the keys, then the aggregates.
     Aggregate {
@@ -70,8 +71,8 @@ pub(crate) enum Step {
         wanted: Option<usize>,
     },
     Limit(Limit),
-    /// The last step: gives the rows of these types as Hive's text, all in one value.
-    Print(Vec<SqlType>),
+    /// The last step: gives the rows of these columns as Hive's text, all in one value.
+    Print(Vec<(String, SqlType)>),
 }
 
 pub(crate) struct Key {
@@ -120,8 +121,7 @@ impl Pipeline {
     }
 
     pub fn print(&mut self) {
-        let types = self.columns.iter().map(|(_, ty)| ty.clone()).collect();
-        self.push(Step::Print(types));
+        self.push(Step::Print(self.columns.clone()));
     }
 
     pub(super) fn key(&self, column: usize) -> Key {

@@ -49,12 +49,8 @@ impl Session {
                 let (owner, first) =
                     owners.entry(class.clone()).or_insert((path.clone(), function.clone()));
                 if !Arc::ptr_eq(first, function) {
-                    bail!(
-                        InvalidQuery,
-                        "the class {class} is in both {} and {}",
-                        owner.display(),
-                        path.display()
-                    );
+                    let (owner, path) = (owner.display(), path.display());
+                    bail!(InvalidQuery, "the class {class} is in both {owner} and {path}");
                 }
             }
             self.add_library(&path, library)?;
@@ -70,7 +66,7 @@ impl Session {
             [name, class] if is_name(name) => {
                 self.class(class).map(|function| (name.to_lowercase(), function))
             }
-            _ => bail!(InvalidQuery, "expected a function's name, a space and its class"),
+            _ => Err("expected a function's name, a space and its class".into()),
         };
         match entry {
             Err(error) => log::warn!("{place}: {error}; the line is skipped"),

@@ -36,27 +36,20 @@ impl Session {
         let (path, library) = (path.as_ref(), Library::load(&path)?);
         let absolute = path::absolute(path)?;
         let earlier = self.resources.libraries.iter().find(|(other, _)| *other == absolute);
-        let own: Vec<_> = earlier
-            .iter()
-            .flat_map(|(_, earlier)| earlier.functions())
-            .chain(library.functions())
-            .collect();
+        let earlier = earlier.iter().flat_map(|(_, earlier)| earlier.functions());
+        let own: Vec<_> = earlier.chain(library.functions()).collect();
         let is_foreign = |other: &&Arc<dyn Function>| {
             !other.info().builtin && !own.iter().any(|own| Arc::ptr_eq(own, other))
         };
-        let named = || {
-            library
-                .functions()
-                .iter()
-                .flat_map(|function| function.info().names().map(move |name| (name, function)))
-        };
+        let functions = || library.functions().iter();
+        let named = || functions().flat_map(|f| f.info().names().map(move |name| (name, f)));
         for (name, function) in named() {
             if let Some(other) = self.registry.find(name).filter(is_foreign) {
                 let (first, second) = (&other.info().origin, &function.info().origin);
+                let path = path.display();
                 bail!(
                     InvalidQuery,
-                    "two functions are named `{name}`: {first}, and {second} in {}",
-                    path.display()
+                    "two functions are named `{name}`: {first}, and {second} in {path}"
                 );
             }
         }
@@ -90,10 +83,8 @@ impl Session {
                     }
                     Resource::File => self.context.files.iter().collect(),
                 };
-                return help::lines(
-                    "resource",
-                    paths.into_iter().map(|path| path.display().to_string()),
-                );
+                let paths = paths.into_iter().map(|path| path.display().to_string());
+                return help::lines("resource", paths);
             }
             ResourceStatement::CreateFunction { name, class, using } => {
                 using.iter().try_for_each(|(resource, path)| self.add(*resource, path))?;
@@ -129,10 +120,8 @@ impl Session {
 
     /// DELETE JAR or FILE. As in Hive, no path means all, and functions already created stay.
     fn delete(&mut self, resource: Resource, paths: &str) -> Result<()> {
-        let paths = split(paths)?
-            .into_iter()
-            .map(|path| Ok(path::absolute(local(path)?)?))
-            .collect::<Result<Vec<_>>>()?;
+        let paths = split(paths)?.into_iter().map(|path| Ok(path::absolute(local(path)?)?));
+        let paths = paths.collect::<Result<Vec<_>>>()?;
         let stays = |path: &PathBuf| !paths.is_empty() && !paths.contains(path);
         match resource {
             Resource::Jar => self.resources.libraries.retain(|(path, _)| stays(path)),
@@ -165,8 +154,7 @@ impl Session {
     }
 
     fn drop_function(&mut self, name: &str, if_exists: bool) -> Result<()> {
-        let is_strict =
-            !setting_flag(&self.context.config, "hive.exec.drop.ignorenonexistent", true)?;
+        let is_strict = !setting_flag(&self.context, "hive.exec.drop.ignorenonexistent", true)?;
         match self.resources.hidden.remove(name) {
             Some(Some(hidden)) => drop(self.registry.insert_as(name, hidden)),
             Some(None) => drop(self.registry.remove(name)),

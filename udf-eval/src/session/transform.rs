@@ -46,10 +46,9 @@ impl Session {
         let outcome = self.run_script(&format!("FROM {TABLE} SELECT {select}"), |mut stream| {
             let pipe = Pipe::from_program(stream.columns().to_vec(), None)?;
             stream.try_for_each(|rows| {
-                let rows = rows?;
-                let mut lines =
-                    rows.arrays().map(|arrays| pipe.write(arrays.iter().cloned(), &context));
-                lines.try_for_each(|lines| Ok(output.write_all(lines?.as_bytes())?))
+                let mut write =
+                    |batch| Ok(output.write_all(pipe.write(batch, &context)?.as_bytes())?);
+                rows?.cells().iter().try_for_each(|batch| write(batch))
             })
         });
         self.tables.remove(TABLE);

@@ -125,10 +125,8 @@ fn prefix(parser: &mut Parser) -> Parsing<Option<Expr>> {
         }
         _ if reserved(word) => {
             let found = format!("{word}, which needs backquotes if it is a name");
-            return fail(
-                first.span.start,
-                format!("syntax error: expected an expression, found {found}"),
-            );
+            let message = format!("syntax error: expected an expression, found {found}");
+            return fail(first.span.start, message);
         }
         (_, Token::LParen) => parser.parse_function(ObjectName::from(vec![name]))?,
         ("CURRENT_DATE" | "CURRENT_TIMESTAMP", _) => call(&bare, first.span, Vec::new()),

@@ -205,10 +205,8 @@ fn ordering(parser: &mut Parser, query: &mut Query) -> Parsing<()> {
         query.limit = Some(if parser.consume_token(&Token::Comma) {
             Limit { offset: first, count: row_count(parser)? }
         } else {
-            Limit {
-                offset: if parser.eat("OFFSET") { row_count(parser)? } else { 0 },
-                count: first,
-            }
+            let offset = if parser.eat("OFFSET") { row_count(parser)? } else { 0 };
+            Limit { offset, count: first }
         });
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
-use udfkit_core::Result;
+use udfkit_core::{Error, ErrorKind, Result};
 
 use super::ast::{Resource, ResourceStatement};
 use super::cursor::{Cursor, Parsing, fail, unsupported};
@@ -15,12 +15,13 @@ pub(super) fn command(verb: &str, text: &str) -> Option<Result<ResourceStatement
         "FILE" | "FILES" => Resource::File,
         _ => return None,
     };
+    let syntax = |expected| Error::new(format!("syntax error: expected {expected} {word}"));
     Some(match (verb, paths.trim()) {
-        ("ADD", "") => bail!(Syntax, "syntax error: expected a path after ADD {word}"),
+        ("ADD", "") => Err(syntax("a path after ADD").with_kind(ErrorKind::Syntax)),
         ("ADD", paths) => Ok(ResourceStatement::Add(resource, paths.to_owned())),
         ("DELETE", paths) => Ok(ResourceStatement::Delete(resource, paths.to_owned())),
         (_, "") => Ok(ResourceStatement::List(resource)),
-        _ => bail!(Syntax, "syntax error: expected nothing after LIST {word}"),
+        _ => Err(syntax("nothing after LIST").with_kind(ErrorKind::Syntax)),
     })
 }
 
@@ -53,10 +54,8 @@ fn name(parser: &mut Parser) -> Parsing<String> {
 }
 
 fn used(parser: &mut Parser) -> Parsing<(Resource, String)> {
-    match [("JAR", Resource::Jar), ("FILE", Resource::File)]
-        .into_iter()
-        .find(|(word, _)| parser.eat(word))
-    {
+    let words = [("JAR", Resource::Jar), ("FILE", Resource::File)];
+    match words.into_iter().find(|(word, _)| parser.eat(word)) {
         Some((_, resource)) => Ok((resource, parser.string()?)),
         None => parser.expected_ref("JAR or FILE", parser.peek_token_ref()),
     }

@@ -36,8 +36,13 @@ pub(super) fn matching(text: &str) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
+/// A table's files: those at its location now, and then those that were loaded.
+pub(super) fn all(location: &Option<PathBuf>, loaded: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    Ok([&location.as_deref().map(under).transpose()?.unwrap_or_default(), loaded].concat())
+}
+
 /// A file itself, or all the files beneath a folder, in name order.
-pub(super) fn under(root: &Path) -> Result<Vec<PathBuf>> {
+fn under(root: &Path) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
     let mut found = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {

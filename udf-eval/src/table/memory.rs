@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch};
+use arrow_schema::{DataType, FieldRef, Schema};
 use udfkit_core::{Column, Context, Result, SqlType};
 
 use super::scan::{ArraySink, BATCH_ROWS, Split, Splits};
@@ -15,31 +16,36 @@ struct Batches(Arc<[(Vec<ArrayRef>, usize)]>);
 
 #[derive(Clone)]
 pub(super) struct Memory {
+    /// The batches as they were given, of which there is at least one.
+    pub given: Arc<[RecordBatch]>,
     imported: Batches,
-    /// The zone in which instants became wall-clock time, and the batches as given, for another zone.
-    instants: Option<(String, Arc<[RecordBatch]>)>,
+    /// The zone in which the imported instants are wall-clock time.
+    zone: Option<String>,
 }
 
 impl Memory {
-    pub(super) fn new(
-        given: Vec<RecordBatch>,
-        cx: &Context,
-    ) -> Result<(Vec<(String, SqlType)>, Self)> {
+    pub fn new(given: Vec<RecordBatch>, cx: &Context) -> Result<(Vec<(String, SqlType)>, Self)> {
         let (columns, imported) = import(&given, cx)?;
-        let has_instants = columns.iter().any(|(_, ty)| ty.to_string().contains("timestamp"));
-        let instants =
-            if has_instants { Some((cx.zone()?.to_string(), given.into())) } else { None };
-        Ok((columns, Self { imported, instants }))
+        let has_instants = given[0].schema_ref().fields().iter().any(has_instants);
+        let zone = if has_instants { Some(cx.zone()?.to_string()) } else { None };
+        Ok((columns, Self { given: given.into(), imported, zone }))
     }
 
-    pub(super) fn splits(&self, projection: &[usize], cx: &Context) -> Result<Splits> {
-        Ok(match &self.instants {
-            Some((zone, given)) if *zone != cx.zone()?.to_string() => {
-                import(given, cx)?.1.splits(projection)
-            }
-            _ => self.imported.splits(projection),
-        })
+    pub fn splits(&self, projection: &[usize], cx: &Context) -> Result<Splits> {
+        if self.zone.is_some() && self.zone != Some(cx.zone()?.to_string()) {
+            return Ok(import(&self.given, cx)?.1.splits(projection));
+        }
+        Ok(self.imported.splits(projection))
     }
+}
+
+/// Whether the field has timestamps with a zone, at any depth.
+pub(super) fn has_instants(field: &FieldRef) -> bool {
+    let is_instant = |ty: &DataType| matches!(ty, DataType::Timestamp(_, Some(_)));
+    Schema::new([field.clone()]).flattened_fields().iter().any(|field| match field.data_type() {
+        DataType::Dictionary(_, values) => is_instant(values),
+        plain => is_instant(plain),
+    })
 }
 
 fn import(batches: &[RecordBatch], cx: &Context) -> Result<(Vec<(String, SqlType)>, Batches)> {
@@ -67,7 +73,7 @@ fn import(batches: &[RecordBatch], cx: &Context) -> Result<(Vec<(String, SqlType
 fn columns_of(batch: &RecordBatch) -> Result<Vec<(String, SqlType)>> {
     let columns = batch.schema_ref().fields().iter().map(|field| {
         let name = field.name().to_lowercase();
-        match SqlType::from_arrow(field.data_type()) {
+        match SqlType::from_field(field) {
             Ok(ty) => Ok((name, ty)),
             Err(error) => Err(error.context(format!("column `{name}`"))),
         }

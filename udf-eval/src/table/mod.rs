@@ -81,6 +81,22 @@ impl Table {
         &self.columns
     }
 
+    /// For each column, whether it holds instants. For Parquet, the first file decides.
+    pub fn instants(&self) -> Vec<bool> {
+        let schema = match &self.rows {
+            Storage::Memory(memory) => Some(memory.given[0].schema()),
+            #[cfg(feature = "formats")]
+            Storage::Files { format: Format::Parquet, location, loaded, .. } => {
+                // The scan reports a file that cannot be read.
+                files::all(location, loaded).ok().and_then(|all| parquet::schema(all.first()?))
+            }
+            _ => None,
+        };
+        let fields = || schema.iter().flat_map(|schema| schema.fields());
+        let field = |name: &str| fields().find(|field| field.name().to_lowercase() == name);
+        self.columns.iter().map(|(name, _)| field(name).is_some_and(memory::has_instants)).collect()
+    }
+
     /// LOAD DATA: notes the files that `path` names, and leaves them as they are.
     pub fn load(&mut self, path: &str, overwrite: bool) -> Result<()> {
         let Storage::Files { location, loaded, .. } = &mut self.rows else {
@@ -112,8 +128,7 @@ impl Table {
             projection: projection.to_vec(),
             lenient: lenient.unwrap_or(is_lenient(cx)?),
         };
-        let mut paths = location.as_deref().map(files::under).transpose()?.unwrap_or_default();
-        paths.extend_from_slice(loaded);
+        let paths = files::all(location, loaded)?;
         match format {
             Format::Text(format) => text::splits(paths, format, request),
             #[cfg(feature = "formats")]

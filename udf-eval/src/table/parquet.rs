@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, new_null_array};
-use arrow_schema::{DataType, FieldRef, Schema, TimeUnit};
+use arrow_schema::{DataType, FieldRef, Schema, SchemaRef, TimeUnit};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
@@ -58,6 +58,10 @@ pub(super) fn splits(paths: Vec<PathBuf>, request: &Request, cx: &Context) -> Re
         }
     }
     Ok(splits)
+}
+
+pub(super) fn schema(path: &Path) -> Option<SchemaRef> {
+    Some(contain(|| footer(path)).ok()?.schema().clone())
 }
 
 fn footer(path: &Path) -> Result<ArrowReaderMetadata> {

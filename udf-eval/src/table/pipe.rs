@@ -3,13 +3,11 @@
 use std::io::Read;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use arrow_array::ArrayRef;
-use udfkit_core::{Context, Result, SqlType};
+use udfkit_core::{Column, Context, Result, SqlType};
 
 use super::definition::Format;
 use super::scan::{ArraySink, Request, Split, is_lenient};
 use super::text::{self, Dialect, LineEnds, TextFormat};
-use crate::chunk::load;
 use crate::sql::ast::{Definition, RowFormat};
 
 /// The columns and the spelling of one direction of a pipe.
@@ -85,12 +83,9 @@ impl Pipe {
         text::read_stream(name, input, &self.dialect, request, sink)
     }
 
-    /// The lines for a batch of arrays, one for each column.
-    pub fn write(&self, arrays: impl Iterator<Item = ArrayRef>, cx: &Context) -> Result<String> {
-        let columns = arrays
-            .zip(&self.columns)
-            .map(|(array, (name, ty))| Ok((&**name, load(&array, ty, cx)?)));
-        text::write_lines(&columns.collect::<Result<Vec<_>>>()?, &self.dialect, is_lenient(cx)?)
+    /// The lines for a batch of the columns.
+    pub fn write(&self, batch: &[Column], cx: &Context) -> Result<String> {
+        text::write_lines(batch, &self.columns, &self.dialect, is_lenient(cx)?)
     }
 }
 

@@ -11,7 +11,7 @@ pub(super) const BATCH_ROWS: usize = 8192;
 pub(crate) type ArraySink<'a> = dyn FnMut(Vec<ArrayRef>, usize) -> Result<bool> + 'a;
 
 /// What a query wants from a reader.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Request {
     pub columns: Vec<(String, SqlType)>,
     pub projection: Vec<usize>,
@@ -30,5 +30,5 @@ pub(crate) trait Split: Send + Sync {
 pub(crate) type Splits = Vec<Box<dyn Split>>;
 
 pub(super) fn is_lenient(cx: &Context) -> Result<bool> {
-    setting_flag(&cx.config, LENIENT, false)
+    setting_flag(cx, LENIENT, false)
 }

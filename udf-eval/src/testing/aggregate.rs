@@ -1,14 +1,12 @@
 //! Replays an aggregate. The reference is one state that `iterate` is given every row.
 
 use udfkit_core::chrono::TimeDelta;
-use udfkit_core::{
-    AggregateKernel, Batch, Bound, Column, Decimal, Error, Groups, Moment, Result, Value,
-};
-use udfkit_host::ArrowInputs;
+use udfkit_core::{Column, Decimal, Error, ErrorKind, Groups, Moment, Result, Value};
+use udfkit_host::{ArrowAggregate, CallSite};
 
 use super::compare::{Precision, Verdict};
 use super::record::RecordedRows;
-use super::sample::{ArgumentRow, ArrayLayout, RecordedCall, in_full, show};
+use super::sample::{ArgRow, Packing, RecordedCall, in_full, show};
 
 const TOLERANCE_KEY: &str = "udfkit.testing.tolerance";
 const MAX_GROUPS: usize = 4;
@@ -23,13 +21,12 @@ pub(super) fn check(site: &RecordedCall, recorded: RecordedRows) -> Result<()> {
         ),
         None => Precision::Rounding,
     };
-    let replay = |site: &RecordedCall, rows: &[ArgumentRow]| match AggregateReplay::new(
-        site, rows, precision,
-    ) {
-        Ok(replay) => replay.try_all(),
-        // The function refuses these rows, which we may have made up.
-        Err(_) => Ok(()),
-    };
+    let replay =
+        |site: &RecordedCall, rows: &[ArgRow]| match AggregateReplay::new(site, rows, precision) {
+            Ok(replay) => replay.try_all(),
+            // The function refuses these rows, which we may have made up.
+            Err(_) => Ok(()),
+        };
     // One row, or one value, cannot tell a right `merge` from many wrong ones.
     let loose =
         (site.varying().count() == 0 && !site.arguments.is_empty()).then(|| site.with_column(0));
@@ -48,8 +45,8 @@ pub(super) fn check(site: &RecordedCall, recorded: RecordedRows) -> Result<()> {
 
 struct AggregateReplay<'a> {
     site: &'a RecordedCall,
-    bound: Bound,
-    rows: &'a [ArgumentRow],
+    bound: CallSite,
+    rows: &'a [ArgRow],
     precision: Precision,
     reference: Option<Value>,
 }
@@ -57,21 +54,21 @@ struct AggregateReplay<'a> {
 /// How some rows reach a state.
 #[derive(Clone, Copy)]
 enum Route<'a> {
-    Iterate(&'a [ArgumentRow]),
+    Iterate(&'a [ArgRow]),
     /// They take these routes into another state, which is serialised and merged.
     Merge(&'a [Route<'a>]),
 }
 
 impl<'a> AggregateReplay<'a> {
-    fn new(site: &'a RecordedCall, rows: &'a [ArgumentRow], precision: Precision) -> Result<Self> {
+    fn new(site: &'a RecordedCall, rows: &'a [ArgRow], precision: Precision) -> Result<Self> {
         let mut replay = Self { site, bound: site.bind()?, rows, precision, reference: None };
-        replay.reference = replay.in_batches(1, ArrayLayout::Plain)?;
+        replay.reference = replay.in_batches(1, Packing::Plain)?;
         Ok(replay)
     }
 
     fn try_all(&self) -> Result<()> {
         let all = self.rows.len().max(1);
-        for layout in [ArrayLayout::Plain].into_iter().chain(ArrayLayout::UNUSUAL) {
+        for layout in [Packing::Plain].into_iter().chain(Packing::UNUSUAL) {
             let how = || format!("in one batch of {layout}");
             self.judge(
                 self.in_batches(all, layout),
@@ -114,16 +111,22 @@ impl<'a> AggregateReplay<'a> {
         self.try_steps(&singles.iter().map(|single| Merge(single)).collect::<Vec<_>>())
     }
 
+    /// DataFusion and the evaluator pass partial states as columns, and Spark and Hive as bytes.
     fn try_steps(&self, steps: &[Route<'_>]) -> Result<()> {
-        let result = self.follow(steps).and_then(|mut kernel| self.finish(&mut *kernel));
-        let culprit = "`merge` is wrong, or the state loses something when it is serialised";
         let how =
             || format!("as {}, where each […] is a partial state that is merged", self.show(steps));
-        self.judge(result, culprit, how).map_err(|error| {
-            error.with_note(format_args!(
-                "  If it is a sketch, allow for that first: SET {TOLERANCE_KEY}=0.1;"
-            ))
-        })
+        let wrong_merge = "`merge` is wrong, or the state loses something when it is serialised";
+        let wrong_bytes = "its state changes when it is stored as bytes, as Spark and Hive do";
+        for (as_bytes, culprit) in [(false, wrong_merge), (true, wrong_bytes)] {
+            let result = self.follow(steps, as_bytes).and_then(|mut state| self.finish(&mut state));
+            if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::StoredState) {
+                return self.judge(result, "its state cannot travel between workers", how);
+            }
+            let note =
+                format_args!("  If it is a sketch, allow for that first: SET {TOLERANCE_KEY}=0.1;");
+            self.judge(result, culprit, how).map_err(|error| error.with_note(note))?;
+        }
+        Ok(())
     }
 
     fn judge(
@@ -136,7 +139,7 @@ impl<'a> AggregateReplay<'a> {
         let got = match result {
             Ok(got) => match self
                 .precision
-                .judge(&got, &self.reference, || self.in_batches(1, ArrayLayout::Plain))
+                .judge(&got, &self.reference, || self.in_batches(1, Packing::Plain))
             {
                 Verdict::Agrees | Verdict::Unrepeatable => return Ok(()),
                 Verdict::Differs => format!("gives {}", show(&got, ty)),
@@ -164,76 +167,55 @@ impl<'a> AggregateReplay<'a> {
         parts.join(" ")
     }
 
-    fn start(&self) -> Result<Box<dyn AggregateKernel>> {
-        let mut kernel = self.bound.aggregate()?;
-        kernel.resize(1)?;
-        Ok(kernel)
-    }
-
-    fn update(
-        &self,
-        kernel: &mut dyn AggregateKernel,
-        rows: &[ArgumentRow],
-        layout: ArrayLayout,
-    ) -> Result<()> {
-        let (mut inputs, each) =
-            (ArrowInputs::new(&self.site.arguments, &self.site.context), vec![0; rows.len()]);
-        let groups =
-            if layout == ArrayLayout::Plain { Groups::One(0) } else { Groups::Each(&each) };
+    fn update(&self, state: &mut ArrowAggregate, rows: &[ArgRow], layout: Packing) -> Result<()> {
         if rows.is_empty() {
             return Ok(());
         }
-        kernel.update(
-            &Batch::new(rows.len(), inputs.load(&self.site.data(rows, layout)?)?),
-            groups,
-            None,
-        )
+        let each = vec![0; rows.len()];
+        let groups = if layout == Packing::Plain { Groups::One(0) } else { Groups::Each(&each) };
+        state.update(&self.site.data(rows, layout)?, rows.len(), groups, 1, None)
     }
 
-    fn finish(&self, kernel: &mut dyn AggregateKernel) -> Result<Option<Value>> {
-        let mut out = Column::new(&self.bound.plan.result_type);
-        kernel.finish(0..1, &mut out)?;
-        Ok(out.read(0))
+    fn finish(&self, state: &mut ArrowAggregate) -> Result<Option<Value>> {
+        let ty = &self.bound.plan().result_type;
+        Ok(Column::from_arrow(&state.results(0..1)?, ty, &self.site.context)?.read(0))
     }
 
-    fn in_batches(&self, size: usize, layout: ArrayLayout) -> Result<Option<Value>> {
-        let mut kernel = self.start()?;
-        self.rows.chunks(size).try_for_each(|batch| self.update(&mut *kernel, batch, layout))?;
-        self.finish(&mut *kernel)
+    fn in_batches(&self, size: usize, layout: Packing) -> Result<Option<Value>> {
+        let mut state = self.bound.aggregate()?;
+        self.rows.chunks(size).try_for_each(|batch| self.update(&mut state, batch, layout))?;
+        self.finish(&mut state)
     }
 
     fn running(&self) -> Result<Option<Value>> {
-        let mut kernel = self.start()?;
+        let mut state = self.bound.aggregate()?;
         for row in self.rows.chunks(1) {
-            self.update(&mut *kernel, row, ArrayLayout::Plain)?;
+            self.update(&mut state, row, Packing::Plain)?;
             // Too few rows may have no result.
-            self.finish(&mut *kernel).ok();
+            self.finish(&mut state).ok();
         }
-        self.finish(&mut *kernel)
+        self.finish(&mut state)
     }
 
-    fn follow(&self, steps: &[Route<'_>]) -> Result<Box<dyn AggregateKernel>> {
-        let ty = self.bound.plan.state_type.as_ref().ok_or("it has no state type")?;
-        let mut kernel = self.start()?;
+    fn follow(&self, steps: &[Route<'_>], as_bytes: bool) -> Result<ArrowAggregate> {
+        let (mut state, group) = (self.bound.aggregate()?, Groups::One(0));
         for step in steps {
             match step {
-                Route::Iterate(rows) => self.update(&mut *kernel, rows, ArrayLayout::Plain)?,
+                Route::Iterate(rows) => self.update(&mut state, rows, Packing::Plain)?,
+                Route::Merge(steps) if as_bytes => {
+                    state.restore(&self.follow(steps, true)?.store(0..1)?, group, 1)?
+                }
                 Route::Merge(steps) => {
-                    let mut state = Column::new(ty);
-                    self.follow(steps)?.state(0..1, &mut state)?;
-                    kernel.merge(
-                        &Column::from_arrow(&state.take_arrow(), ty, &self.site.context)?,
-                        Groups::One(0),
-                    )?;
+                    state.merge(&self.follow(steps, false)?.partial(0..1)?, group, 1)?
                 }
             }
         }
-        Ok(kernel)
+        Ok(state)
     }
 }
 
 /// The rows with values near their own.
-fn nudged(site: &RecordedCall, rows: &[ArgumentRow], step: i8) -> Vec<ArgumentRow> {
+fn nudged(site: &RecordedCall, rows: &[ArgRow], step: i8) -> Vec<ArgRow> {
     let mut rows = rows.to_vec();
     for row in &mut rows {
         site.varying().for_each(|n| row[n].iter_mut().for_each(|value| nudge(value, step)));

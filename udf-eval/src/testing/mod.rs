@@ -203,7 +203,9 @@ impl Caller<'_> {
                 Kind::Aggregate => aggregate::check(&site, rows),
                 Kind::Scalar | Kind::Table => rowwise::check(&site, rows),
             };
-            Some(checked.err()?.context(format_args!("`{}` ({})", info.name, info.origin)))
+            Some(
+                checked.err()?.context(format_args!("`{}` ({})", info.name, site.plan.declared_by)),
+            )
         });
         let kind = outcome.as_ref().err().map(Error::kind).unwrap_or_default();
         let wrong_answer = example.judge(outcome.map(|()| printed)).err();

@@ -12,14 +12,14 @@ use udfkit_core::{
     FunctionInfo, Groups, Kernels, Registry, Result, ScalarKernel, Sink, TableKernel, Value,
 };
 
-use super::sample::{ArgumentRow, RecordedCall, without_batch_hook};
+use super::sample::{ArgRow, RecordedCall, without_batch_hook};
 use crate::Session;
 
 /// How many of a call site's rows are replayed.
 const MAX_ROWS: usize = 256;
 
 /// A call site's rows by group. Only an aggregate has more than one group.
-pub(super) type RecordedRows = BTreeMap<usize, Vec<ArgumentRow>>;
+pub(super) type RecordedRows = BTreeMap<usize, Vec<ArgRow>>;
 
 #[derive(Clone)]
 pub(super) struct Recorder {
@@ -91,12 +91,8 @@ impl Function for Recording<Arc<dyn Function>, Recorder> {
         context.files.insert(0, self.to.resources.clone());
         // The query's answer comes from `evaluate`, so that a wrong `evaluate_batch` is named as such.
         let Bound { plan, kernels } = self.inner.bind(arguments, &without_batch_hook(&context))?;
-        let site = RecordedCall {
-            function: self.inner.clone(),
-            arguments: arguments.to_vec(),
-            context,
-            plan: plan.clone(),
-        };
+        let (function, arguments) = (self.inner.clone(), arguments.to_vec());
+        let site = RecordedCall { function, arguments, context, plan: plan.clone() };
         let tape = Arc::new(Tape { site, rows: Mutex::default() });
         lock(&self.to.tapes).push(tape.clone());
         macro_rules! recording {
@@ -161,10 +157,13 @@ impl ScalarKernel for Recording<Box<dyn ScalarKernel>> {
         self.to.note(batch, &lazy.map(|lazy| lazy.to.take()).unwrap_or_default(), |_| Some(0));
         outcome
     }
+}
 
-    fn take_failures(&mut self) -> Vec<udfkit_core::Error> {
-        self.inner.take_failures()
-    }
+/// Writes methods that only call the recorded kernel's.
+macro_rules! forward {
+    ($($method:ident($($name:ident: $ty:ty),*) -> $result:ty;)*) => {
+        $(fn $method(&mut self, $($name: $ty),*) -> $result { self.inner.$method($($name),*) })*
+    };
 }
 
 impl TableKernel for Recording<Box<dyn TableKernel>> {
@@ -173,9 +172,7 @@ impl TableKernel for Recording<Box<dyn TableKernel>> {
         self.inner.process(batch, sink)
     }
 
-    fn close(&mut self, sink: &mut Sink<'_>) -> Result<bool> {
-        self.inner.close(sink)
-    }
+    forward! { close(sink: &mut Sink<'_>) -> Result<bool>; }
 }
 
 impl AggregateKernel for Recording<Box<dyn AggregateKernel>> {
@@ -190,39 +187,13 @@ impl AggregateKernel for Recording<Box<dyn AggregateKernel>> {
         self.inner.update(batch, groups, filter)
     }
 
-    fn store(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
-        self.inner.store(groups, out)
-    }
-
-    fn restore(&mut self, stored: &Column, groups: Groups<'_>) -> Result<()> {
-        self.inner.restore(stored, groups)
-    }
-
-    fn resize(&mut self, groups: usize) -> Result<()> {
-        self.inner.resize(groups)
-    }
-
-    fn merge(&mut self, states: &Column, groups: Groups<'_>) -> Result<()> {
-        self.inner.merge(states, groups)
-    }
-
-    fn state(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
-        self.inner.state(groups, out)
-    }
-
-    fn finish(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
-        self.inner.finish(groups, out)
-    }
-
-    fn reset(&mut self, group: usize) -> Result<()> {
-        self.inner.reset(group)
-    }
-
-    fn drop_first(&mut self, groups: usize) -> Result<()> {
-        self.inner.drop_first(groups)
-    }
-
-    fn size(&mut self) -> usize {
-        self.inner.size()
+    forward! {
+        resize(groups: usize) -> Result<()>;
+        merge(states: &Column, groups: Groups<'_>) -> Result<()>;
+        state(groups: Range<usize>, out: &mut Column) -> Result<()>;
+        finish(groups: Range<usize>, out: &mut Column) -> Result<()>;
+        reset(group: usize) -> Result<()>;
+        drop_first(groups: usize) -> Result<()>;
+        size() -> usize;
     }
 }

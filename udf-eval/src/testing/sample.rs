@@ -8,10 +8,10 @@ use arrow_schema::{DataType, Field, TimeUnit};
 use udfkit_core::{
     Argument, Column, Context, Error, ErrorKind, Function, Plan, Result, SqlType, Value, text,
 };
-use udfkit_host::Datum;
+use udfkit_host::{CallSite, Datum};
 
 /// A value for each argument, constants included.
-pub(super) type ArgumentRow = Vec<Option<Value>>;
+pub(super) type ArgRow = Vec<Option<Value>>;
 
 #[derive(Clone)]
 pub(super) struct RecordedCall {
@@ -28,8 +28,8 @@ pub(super) fn without_batch_hook(context: &Context) -> Context {
 }
 
 impl RecordedCall {
-    pub fn bind(&self) -> Result<Bound> {
-        self.function.bind(&self.arguments, &self.context)
+    pub fn bind(&self) -> Result<CallSite> {
+        CallSite::bind(&*self.function, &self.arguments, &self.context)
     }
 
     pub fn row_by_row(&self) -> Self {
@@ -42,7 +42,7 @@ impl RecordedCall {
         let arguments =
             arguments.map(|(n, given)| Argument { constant: constant(n, given), ..given.clone() });
         let site = Self { arguments: arguments.collect(), ..self.clone() };
-        let plan = site.bind().ok()?.plan;
+        let plan = site.bind().ok()?.plan().clone();
         (plan.parameter_types == self.plan.parameter_types
             && plan.result_type == self.plan.result_type)
             .then_some(site)
@@ -67,7 +67,7 @@ impl RecordedCall {
         })
     }
 
-    pub fn with_constants(&self, row: &ArgumentRow) -> Option<Self> {
+    pub fn with_constants(&self, row: &ArgRow) -> Option<Self> {
         self.rebound(|n, given| Column::from_values(&given.ty, [&row[n]]).ok())
     }
 
@@ -76,18 +76,18 @@ impl RecordedCall {
     }
 
     /// The arguments of one batch.
-    pub fn data(&self, rows: &[ArgumentRow], layout: ArrayLayout) -> Result<Vec<Datum>> {
+    pub fn data(&self, rows: &[ArgRow], layout: Packing) -> Result<Vec<Datum>> {
         let datum = |(n, argument): (usize, &Argument)| {
             let values: Vec<_> = rows.iter().map(|row| row[n].as_ref()).collect();
-            if argument.constant.is_some() || layout == ArrayLayout::OneValue(n) {
-                return Ok(Datum::Constant(ArrayLayout::Plain.array(&argument.ty, &values[..1])?));
+            if argument.constant.is_some() || layout == Packing::OneValue(n) {
+                return Ok(Datum::Constant(Packing::Plain.array(&argument.ty, &values[..1])?));
             }
             layout.array(&argument.ty, &values).map(Datum::Array)
         };
         self.arguments.iter().enumerate().map(datum).collect()
     }
 
-    pub fn show(&self, row: &ArgumentRow) -> String {
+    pub fn show(&self, row: &ArgRow) -> String {
         let values =
             row.iter().zip(&self.arguments).map(|(value, argument)| show(value, &argument.ty));
         format!("({})", values.collect::<Vec<_>>().join(", "))
@@ -105,7 +105,7 @@ pub(super) fn show(value: &Option<Value>, ty: &SqlType) -> String {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum ArrayLayout {
+pub(super) enum Packing {
     Plain,
     /// An array that is cut out of a longer one, with real values under its NULLs.
     Sliced,
@@ -116,7 +116,7 @@ pub(super) enum ArrayLayout {
     OneValue(usize),
 }
 
-impl ArrayLayout {
+impl Packing {
     pub const UNUSUAL: [Self; 4] = [Self::Sliced, Self::Dictionary, Self::Large, Self::Views];
 
     fn array(self, ty: &SqlType, values: &[Option<&Value>]) -> Result<ArrayRef> {
@@ -163,7 +163,7 @@ impl ArrayLayout {
     }
 }
 
-impl fmt::Display for ArrayLayout {
+impl fmt::Display for Packing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Plain => f.write_str("plain arrays"),

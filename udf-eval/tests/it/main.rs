@@ -5,6 +5,9 @@ extern crate udfkit_core as udfkit;
 mod expressions;
 mod files;
 mod functions;
+mod instants;
+#[cfg(feature = "testing")]
+mod kit;
 mod limits;
 mod queries;
 mod statements;

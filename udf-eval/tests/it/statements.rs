@@ -157,3 +157,22 @@ fn batches_have_arrows_timestamps() {
     assert_eq!(type_of(far), DataType::Timestamp(TimeUnit::Microsecond, None));
     assert!(session.stream(far).unwrap().next().unwrap().is_err());
 }
+
+#[test]
+fn the_evaluators_own_errors_have_kinds() {
+    use udfkit::ErrorKind::*;
+    for (sql, kind) in [
+        ("SELECT 1 +", Syntax),
+        ("ADD JAR", Syntax),
+        ("SELECT * FROM t JOIN t", Unsupported),
+        ("CREATE TABLE u (n INT) STORED AS ORC", Unsupported),
+        ("SELECT y FROM t", InvalidQuery),
+        ("SELECT k, sum(x) FROM t", InvalidQuery),
+        ("CREATE TABLE t (n INT)", InvalidQuery),
+        ("SELECT nosuch(1)", UnknownFunction),
+        ("SELECT if(1, 2, 3)", WrongArguments),
+        ("SELECT twelfth(x) FROM t", Failed),
+    ] {
+        assert_eq!(session().sql(sql).unwrap_err().kind(), kind, "{sql}");
+    }
+}

@@ -34,8 +34,8 @@ pub(super) struct Blocks<R> {
 impl<R: Read> Blocks<R> {
     /// `reader` stands at the start of a line, `offset` bytes into its file.
     pub fn new(reader: R, offset: u64, line_ends: LineEnds) -> Self {
-        let buffer = Vec::new();
-        Self { reader, line_ends, buffer, taken: 0, offset, is_drained: false, gave_up: false }
+        let (buffer, is_drained, gave_up) = (Vec::new(), false, false);
+        Self { reader, line_ends, buffer, taken: 0, offset, is_drained, gave_up }
     }
 
     /// Where the next block starts.

@@ -10,7 +10,7 @@ pub(super) const DEFAULT_SEPARATORS: [u8; 26] = [
     1, 2, 3, 4, 5, 6, 7, 8, 11, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 28, 29, 30, 31,
 ];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(in crate::table) struct Dialect {
     /// Between fields, then between the parts of a value at each depth.
     pub separators: [u8; 26],
@@ -32,17 +32,7 @@ impl Dialect {
         for (separator, declared) in separators.iter_mut().zip(declared) {
             *separator = declared.unwrap_or(*separator);
         }
-        let null = null.unwrap_or(r"\N").to_owned();
-        Self {
-            separators,
-            line_ends: LineEnds::Any,
-            null,
-            quote: None,
-            escape: None,
-            last_takes_rest: false,
-            is_pipe: false,
-            nests_as_json: false,
-        }
+        Self { separators, null: null.unwrap_or(r"\N").to_owned(), ..Self::default() }
     }
 
     pub fn validate(&self, columns: &[(String, SqlType)]) -> Result<()> {
@@ -87,11 +77,6 @@ impl Dialect {
 
 /// How many separators a value of this type uses.
 fn depth(ty: &SqlType) -> usize {
-    match ty {
-        SqlType::Array(item) => 1 + depth(item),
-        SqlType::Map(key, value) => 2 + depth(key).max(depth(value)),
-        SqlType::Struct(fields) => 1 + fields.iter().map(|(_, ty)| depth(ty)).max().unwrap_or(0),
-        SqlType::Union(types) => 1 + types.iter().map(depth).max().unwrap_or(0),
-        _ => 0,
-    }
+    let own = usize::from(!ty.is_primitive()) + usize::from(matches!(ty, SqlType::Map(..)));
+    own + ty.parts().into_iter().map(depth).max().unwrap_or(0)
 }

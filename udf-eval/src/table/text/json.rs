@@ -47,11 +47,8 @@ pub(super) fn read(lines: &Lines, request: &Request, sink: &mut ArraySink) -> Re
                 .flush()
                 .map_err(|_| Halt::line(starts[0], Error::new("the JSON is not valid")))?;
             let arrays = decoded.try_recv().map_err(Error::from)?;
-            let arrays = arrays.map_err(|(row, column, error)| Halt::Misread {
-                at: starts[row],
-                column,
-                error,
-            })?;
+            let misread = |(row, column, error)| Halt::Misread { at: starts[row], column, error };
+            let arrays = arrays.map_err(misread)?;
             if !sink(arrays, starts.len())? {
                 return Ok(false);
             }
@@ -85,17 +82,12 @@ fn feed(decoder: &mut Decoder, line: &str) -> Result<()> {
     ))
 }
 
-#[derive(Clone)]
+/// Takes the place of Arrow's decoders, and sends out the columns that it reads from the tape.
+#[derive(Clone, Debug)]
 struct RowDecoder {
     request: Request,
     starts_file: bool,
     sender: mpsc::Sender<Decoded>,
-}
-
-impl std::fmt::Debug for RowDecoder {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("RowDecoder")
-    }
 }
 
 impl DecoderFactory for RowDecoder {

@@ -8,16 +8,17 @@ use super::advice::AS_HEX;
 use super::dialect::Dialect;
 use super::lines::is_line_end;
 
-/// A line for each row of some named columns.
+/// A line for each row of `batch`, whose columns have these names and types.
 pub(in crate::table) fn write_lines(
-    columns: &[(&str, Column)],
+    batch: &[Column],
+    columns: &[(String, SqlType)],
     dialect: &Dialect,
     lenient: bool,
 ) -> Result<String> {
     let mut writer = FieldWriter { dialect, lenient, out: String::new() };
-    for row in 0..columns.first().map_or(0, |(_, column)| column.len()) {
-        writer.parts(columns.iter(), 0, |writer, (name, column)| {
-            let written = writer.value(column.get(row), column.sql_type(), 1);
+    for row in 0..batch.first().map_or(0, Column::len) {
+        writer.parts(batch.iter().zip(columns), 0, |writer, (column, (name, ty))| {
+            let written = writer.value(column.get(row), ty, 1);
             written.map_err(|error| error.context(format!("column `{name}`")))
         })?;
         writer.out.push('\n');
