@@ -10,10 +10,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use udfkit::SqlType::{Int, String as Text};
 use udfkit::arrow_array::{ArrayRef, Int32Array, StringArray};
-use udfkit::{
-    Argument, ArrowInputs, ArrowScalar, Batch, Column, Context, Datum, Groups, Kernels, Registry,
-    Result, SqlType,
-};
+use udfkit::{Argument, CallSite, Context, Datum, Groups, Kernels, Registry, Result, SqlType};
 use udfkit_plugin::Library;
 
 /// Each timed call runs this many different batches, so that the CPU cannot learn their branches.
@@ -42,20 +39,28 @@ fn main() -> Result<()> {
     let mut loaded = Registry::default();
     Library::load(path)?.functions().iter().for_each(|function| loaded.insert(function.clone()));
     println!(
-        "{:<13}{:>6}{:>11}{:>11}{:>8}   (ns a batch)",
-        "function", "rows", "linked", "loaded", "ratio"
+        "{:<13}{:>6}{:>11}{:>11}{:>8}{:>8}   (ns a batch)",
+        "function", "rows", "linked", "loaded", "more", "ratio"
     );
-    let mut ratios = Vec::new();
+    let (mut ratios, mut fixed_costs) = (Vec::new(), Vec::new());
     for (name, types, is_counted) in CASES.into_iter().filter(|(name, ..)| is_selected(name)) {
         for rows in [1, 1024, FULL_BATCH] {
             let [linked, loaded] = time([&Registry::linked()?, &loaded], name, types, rows)?;
-            println!("{name:<13}{rows:>6}{linked:>11.0}{loaded:>11.0}{:>8.2}", loaded / linked);
-            ratios.extend((is_counted && rows == FULL_BATCH).then_some(loaded / linked));
+            let (more, ratio) = (loaded - linked, loaded / linked);
+            println!("{name:<13}{rows:>6}{linked:>11.0}{loaded:>11.0}{more:>8.0}{ratio:>8.2}");
+            fixed_costs.extend((rows == 1).then_some(more));
+            ratios.extend((is_counted && rows == FULL_BATCH).then_some(ratio));
         }
     }
-    let worst = ratios.iter().copied().fold(f64::NAN, f64::max);
+    let worst = |figures: &[f64]| figures.iter().copied().fold(f64::NAN, f64::max);
     println!(
-        "string functions at {FULL_BATCH} rows, loaded over linked: worst {worst:.2}, geomean {:.2}",
+        "fixed cost, loaded less linked at one row: worst {:.0} ns, geomean {:.0} ns",
+        worst(&fixed_costs),
+        geomean(&fixed_costs)
+    );
+    println!(
+        "string functions at {FULL_BATCH} rows, loaded over linked: worst {:.2}, geomean {:.2}",
+        worst(&ratios),
         geomean(&ratios)
     );
     Ok(())
@@ -106,37 +111,30 @@ fn column(ty: &SqlType, rows: usize, random: &mut StdRng) -> Datum {
 }
 
 fn bind(registry: &Registry, name: &str, types: &[SqlType], rows: usize) -> Result<Contender> {
-    let (arguments, context) =
-        (types.iter().cloned().map(Argument::column).collect::<Vec<_>>(), Context::default());
-    let (bound, mut inputs) =
-        (registry.bind(name, &arguments, &context)?, ArrowInputs::new(&arguments, &context));
-    Ok(match bound.kernels {
+    let arguments: Vec<_> = types.iter().cloned().map(Argument::column).collect();
+    let site = CallSite::bind(&**registry.get(name)?, &arguments, &Context::default())?;
+    Ok(match site.bound().kernels {
         Kernels::Scalar(_) => {
-            let mut kernel = ArrowScalar::new(&bound, &arguments, &context)?;
+            let mut scalar = site.scalar()?;
             Box::new(move |batch, mut kept| {
-                kernel.evaluate(batch, rows, None, None).map(|array| keep(array, &mut kept))
+                scalar.evaluate(batch, rows, None, None).map(|array| keep(array, &mut kept))
             })
         }
         Kernels::Aggregate(_) => {
-            let (mut kernel, mut out) = (bound.aggregate()?, Column::new(&bound.plan.result_type));
+            let mut aggregate = site.aggregate()?;
             let groups: Vec<_> = (0..rows).map(|row| row * 37 % GROUPS).collect();
-            kernel.resize(GROUPS)?;
             Box::new(move |batch, kept| {
-                kernel.update(
-                    &Batch::new(rows, inputs.load(batch)?),
-                    Groups::Each(&groups),
-                    None,
-                )?;
+                aggregate.update(batch, rows, Groups::Each(&groups), GROUPS, None)?;
                 kept.map_or(Ok(()), |kept| {
-                    kernel.finish(0..GROUPS, &mut out).map(|()| kept.push(out.take_arrow()))
+                    aggregate.results(0..GROUPS).map(|array| kept.push(array))
                 })
             })
         }
         Kernels::Table(_) => {
-            let mut kernel = bound.table()?;
+            let mut table = site.table()?;
             Box::new(move |batch, mut kept| {
-                let done = kernel.process(&Batch::new(rows, inputs.load(batch)?), &mut |output| {
-                    keep(output.columns[0].take_arrow(), &mut kept);
+                let done = table.process(batch, rows, false, |mut output| {
+                    keep(output.columns.remove(0), &mut kept);
                     Ok(true)
                 });
                 done.map(drop)
