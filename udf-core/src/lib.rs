@@ -36,6 +36,7 @@ pub use udfkit_macros::{UdfType, udaf, udf, udtf};
 pub use {arrow_array, arrow_buffer, arrow_schema, chrono, indexmap, log};
 
 pub use self::argument::Argument;
+pub use self::arrow::FlatBuffers;
 pub use self::call::Call;
 pub use self::column::{Column, MAX_VALUE_BYTES, RowBuffer, RowSlot, Str};
 pub use self::context::{Context, Zone};

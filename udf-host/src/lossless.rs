@@ -12,7 +12,6 @@ use crate::CallSite;
 /// batch, or else that layout in microseconds or nanoseconds. If neither does, the timestamps have
 /// the type [`TIMESTAMP_EXTENSION`](udfkit_core::TIMESTAMP_EXTENSION).
 pub struct LosslessLayout {
-    ty: SqlType,
     exact: Field,
     /// The standard layouts, in the order in which they are tried.
     standard: Vec<DataType>,
@@ -29,7 +28,6 @@ impl CallSite {
             .collect::<Result<Vec<_>>>()?;
         standard.dedup();
         let column = |name: &str, ty: &SqlType, standard| LosslessLayout {
-            ty: ty.clone(),
             exact: ty.to_field(name, |_| None),
             standard,
             context: self.context().clone(),
@@ -55,26 +53,22 @@ impl CallSite {
 }
 
 impl LosslessLayout {
-    /// The values, which are in their type's exact form, in the first layout that holds them all.
-    pub fn apply(&self, values: &dyn Array) -> Result<(Field, ArrayRef)> {
-        let convert = |values: &dyn Array, layout: &DataType| {
-            let mut column = Column::new(&self.ty);
-            column.load(values, &self.context)?;
-            column.take_arrow_as(layout, &self.context)
-        };
-        let exact = || convert(values, self.exact.data_type());
+    /// The values in the first layout that holds them all.
+    pub fn apply(&self, values: &Column) -> Result<(Field, ArrayRef)> {
+        let (ty, context) = (values.sql_type(), &self.context);
+        let exact = |values: &Column| values.clone().take_arrow_as(self.exact.data_type(), context);
         // A time without a zone cannot say which pass of a repeated hour it is in, so the values are read back.
         let is_whole = |converted: &dyn Array| -> Result<bool> {
-            let has_timestamps = self.ty.leaves().contains(&&SqlType::Timestamp);
-            Ok(!has_timestamps || *convert(converted, self.exact.data_type())? == *exact()?)
+            Ok(!ty.leaves().contains(&&SqlType::Timestamp)
+                || *exact(&Column::from_arrow(converted, ty, context)?)? == *exact(values)?)
         };
         for layout in &self.standard {
-            if let Ok(converted) = convert(values, layout)
-                && is_whole(&converted)?
+            if let Ok(converted) = values.clone().take_arrow_as(layout, context)
+                && is_whole(&converted).unwrap_or(false)
             {
                 return Ok((Field::new(self.exact.name(), layout.clone(), true), converted));
             }
         }
-        Ok((self.exact.clone(), exact()?))
+        Ok((self.exact.clone(), exact(values)?))
     }
 }

@@ -198,7 +198,7 @@ fn lanes_of(array: &dyn Array) -> &Buffer {
     downcast_primitive_array!(array => array.values().inner(), other => unreachable!("{other} is not primitive"))
 }
 
-fn unpack_booleans(bits: &BooleanBuffer, bytes: &mut Buf) {
+pub(super) fn unpack_booleans(bits: &BooleanBuffer, bytes: &mut Buf) {
     let words = bits.bit_chunks();
     bytes.reserve(bits.len() + 64);
     Cpu::best().run(

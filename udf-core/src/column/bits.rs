@@ -100,19 +100,22 @@ impl Validity {
     pub(crate) fn load(&mut self, nulls: Option<&NullBuffer>) {
         self.words.clear();
         if let Some(nulls) = nulls.filter(|nulls| nulls.null_count() > 0) {
-            self.words.resize(nulls.len().div_ceil(64), 0);
-            if nulls.offset() % 8 == 0 && cfg!(target_endian = "little") {
-                let bytes = &nulls.validity()[nulls.offset() / 8..][..nulls.len().div_ceil(8)];
-                bytemuck::cast_slice_mut(&mut self.words)[..bytes.len()].copy_from_slice(bytes);
-            } else {
-                let chunks = nulls.inner().bit_chunks();
-                self.words
-                    .iter_mut()
-                    .zip(chunks.iter_padded())
-                    .for_each(|(word, bits)| *word = bits);
+            if nulls.offset() % 8 == 0 {
+                return self.load_bitmap(&nulls.validity()[nulls.offset() / 8..], nulls.len());
             }
+            self.words.extend(nulls.inner().bit_chunks().iter_padded());
             self.truncate(nulls.len());
         }
+    }
+
+    /// Copies the first `rows` bits of an Arrow bitmap.
+    #[inline]
+    pub(crate) fn load_bitmap(&mut self, bitmap: &[u8], rows: usize) {
+        let bytes = &bitmap[..rows.div_ceil(8)];
+        self.words.resize(rows.div_ceil(64), 0);
+        bytemuck::cast_slice_mut(&mut self.words)[..bytes.len()].copy_from_slice(bytes);
+        self.words.iter_mut().for_each(|word| *word = u64::from_le(*word));
+        self.truncate(rows);
     }
 
     #[inline]

@@ -153,6 +153,12 @@ impl Buf {
         (self.len, self.capacity, self.readable) = (len, 0, bytes.len());
     }
 
+    /// A buffer that starts with the bytes. They are copied unless they are shared.
+    #[inline]
+    pub(crate) fn to_buffer(&self) -> Buffer {
+        self.shared.clone().unwrap_or_else(|| Buffer::from_slice_ref(self.as_slice::<u8>()))
+    }
+
     /// Gives the bytes away, leaving the buffer empty.
     pub(crate) fn take(&mut self) -> Buffer {
         let buffer = match self.shared.take() {

@@ -1,8 +1,8 @@
 //! How arrays, errors and requests cross the interface. Both of its ends use this.
 
-pub(crate) mod array;
 pub(crate) mod column;
 pub(crate) mod error;
+mod flat;
 
 use std::ffi::CString;
 use std::fmt::Display;

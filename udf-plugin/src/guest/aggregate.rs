@@ -1,13 +1,16 @@
 //! Runs an aggregate for the host.
 
-use arrow_array::BooleanArray;
 use arrow_array::cast::AsArray;
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
-use udfkit_core::{Column, Groups, Kind, Result, SqlType};
-use udfkit_host::{ArrowAggregate, CallSite};
+use arrow_buffer::BooleanBuffer;
+use udfkit_core::{Batch, Column, Groups, Kind, Result, SqlType};
+use udfkit_host::ArrowAggregate;
 
-use super::kernel::{Arguments, Kernel, Results, Work, not_of_kind};
+use super::arguments::Arguments;
+use super::kernel::{Kernel, Work, not_of_kind};
 use super::list;
+use super::results::Results;
+use super::site::BoundCall;
 use crate::abi::{UdfkitBatch, UdfkitColumn, UdfkitError, UdfkitGroups, UdfkitKernel};
 use crate::crossing::column::Agreement;
 use crate::crossing::error::report;
@@ -21,27 +24,26 @@ pub(super) struct Aggregate {
 }
 
 impl Aggregate {
-    pub(super) fn new(site: &CallSite, partial: Agreement) -> Result<Self> {
+    pub(super) fn new(call: &BoundCall) -> Result<Self> {
         Ok(Self {
-            states: site.aggregate()?,
-            partial,
+            states: call.site.aggregate()?,
+            partial: call.state()?,
             stored: Agreement::exact("a stored state", &SqlType::Binary),
             filter: Agreement::exact("the filter", &SqlType::Boolean),
         })
     }
 
-    unsafe fn take_filter(&self, filter: &UdfkitColumn, rows: usize) -> Result<BooleanArray> {
+    /// The rows where the filter is true, which it is not where it is NULL.
+    unsafe fn kept_rows(&self, filter: &UdfkitColumn, rows: usize) -> Result<BooleanBuffer> {
+        let mut column = Column::new(&SqlType::Boolean);
         // SAFETY: the interface's rules.
-        let filter = unsafe { self.filter.take(filter) }?;
-        if filter.len() != rows {
-            return Err(misuse(format_args!("the filter has {} rows, not {rows}", filter.len())));
+        unsafe { self.filter.load(filter, &mut column, self.states.site().context()) }?;
+        if column.len() != rows {
+            return Err(misuse(format_args!("the filter has {} rows, not {rows}", column.len())));
         }
-        if let Some(plain) = filter.as_boolean_opt() {
-            return Ok(plain.clone());
-        }
-        let mut decoded =
-            Column::from_arrow(&filter, &SqlType::Boolean, self.states.site().context())?;
-        Ok(decoded.take_arrow().as_boolean().clone())
+        let filter = column.take_arrow();
+        let values = filter.as_boolean().values();
+        Ok(filter.nulls().map_or_else(|| values.clone(), |known| values & known.inner()))
     }
 }
 
@@ -60,12 +62,11 @@ unsafe fn run(
 }
 
 unsafe fn groups_of<'a>(groups: UdfkitGroups, rows: usize) -> Groups<'a> {
-    // SAFETY: by the interface's rules, there is a group for each row.
     if groups.each.is_null() {
-        Groups::One(groups.one)
-    } else {
-        Groups::Each(unsafe { list(groups.each, rows) })
+        return Groups::One(groups.one);
     }
+    // SAFETY: by the interface's rules, there is a group for each row.
+    Groups::Each(unsafe { list(groups.each, rows) })
 }
 
 pub(super) unsafe extern "C" fn grow(
@@ -87,15 +88,10 @@ pub(super) unsafe extern "C" fn update(
         run(kernel, |aggregate, arguments, _| {
             let rows = (*batch).rows;
             let filter =
-                filter.as_ref().map(|filter| aggregate.take_filter(filter, rows)).transpose()?;
-            arguments.with(&*batch, false, |data, _, _| {
-                aggregate.states.update(
-                    data,
-                    rows,
-                    groups_of(groups, rows),
-                    groups.count,
-                    filter.as_ref(),
-                )
+                filter.as_ref().map(|filter| aggregate.kept_rows(filter, rows)).transpose()?;
+            arguments.with_columns(&*batch, false, |columns, _| {
+                let kernel = aggregate.states.kernel(groups.count)?;
+                kernel.update(&Batch::new(rows, columns), groups_of(groups, rows), filter.as_ref())
             })
         })
     }
@@ -110,7 +106,7 @@ pub(super) unsafe extern "C" fn states(
     // SAFETY: the interface's rules.
     unsafe {
         run(kernel, |Aggregate { states, partial, .. }, _, _| {
-            partial.export(states.partial(start..end)?).map(|array| out.write(array))
+            states.partial(start..end).map(|array| out.write(partial.export_array(&array)))
         })
     }
 }
@@ -123,7 +119,7 @@ pub(super) unsafe extern "C" fn merge(
     // SAFETY: the interface's rules.
     unsafe {
         run(kernel, |Aggregate { states, partial, .. }, _, _| {
-            let given = partial.take(&*given)?;
+            let given = partial.import(&*given)?;
             states.merge(&given, groups_of(groups, given.len()), groups.count)
         })
     }
@@ -138,7 +134,7 @@ pub(super) unsafe extern "C" fn store(
     // SAFETY: the interface's rules.
     unsafe {
         run(kernel, |Aggregate { states, stored, .. }, _, _| {
-            stored.export(states.store(start..end)?).map(|array| out.write(array))
+            states.store(start..end).map(|array| out.write(stored.export_array(&array)))
         })
     }
 }
@@ -151,7 +147,7 @@ pub(super) unsafe extern "C" fn restore(
     // SAFETY: the interface's rules.
     unsafe {
         run(kernel, |Aggregate { states, stored, .. }, _, _| {
-            let given = stored.take(&*given)?;
+            let given = stored.import(&*given)?;
             states.restore(&given, groups_of(groups, given.len()), groups.count)
         })
     }
@@ -167,7 +163,8 @@ pub(super) unsafe extern "C" fn results(
     // SAFETY: the interface's rules.
     unsafe {
         run(kernel, |aggregate, _, results| {
-            results.write(aggregate.states.results(start..end)?, out, schema)
+            let values = aggregate.states.results(start..end)?;
+            results.write(&mut results.column_of(0, &values)?, out, schema)
         })
     }
 }

@@ -3,8 +3,10 @@
 //! Each `unsafe` function here needs its caller to keep the rules at the top of the header.
 
 mod aggregate;
+mod arguments;
 mod kernel;
 mod logger;
+mod results;
 mod scalar;
 mod site;
 mod table;

@@ -82,8 +82,7 @@ unsafe fn read_argument(
     let mut constant = None;
     if !column.array.is_null() {
         // SAFETY: the interface's rules.
-        let value = unsafe { agreement.take(column) }?;
-        constant.insert(Column::new(&ty)).load(&value, &request.context)?;
+        unsafe { agreement.load(column, constant.insert(Column::new(&ty)), &request.context) }?;
     }
     let text = request.texts.get(index).cloned().unwrap_or_default();
     Ok((agreement, Argument { ty, constant, text }))
@@ -114,7 +113,7 @@ pub(super) unsafe extern "C" fn state_schema(
 ) -> *mut UdfkitError {
     // SAFETY: the interface's rules.
     report(|| unsafe {
-        schema.write(BoundCall::of(site).state()?.field.with_name("").try_into()?);
+        schema.write(BoundCall::of(site).state()?.schema()?);
         Ok(())
     })
 }

@@ -4,17 +4,18 @@ use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
-use arrow_array::BooleanArray;
+use arrow_array::ffi::FFI_ArrowArray;
+use arrow_array::{Array, BooleanArray};
 use arrow_buffer::BooleanBuffer;
 use udfkit_core::{AggregateKernel, Batch, Column, Groups, Result, SqlType};
 
-use super::columns::Outgoing;
 use super::function::LoadedCall;
 use super::kernel::{KernelHandle, fill};
+use super::outgoing::Outgoing;
 use crate::abi::{UdfkitColumn, UdfkitError, UdfkitGroups, UdfkitKernel};
 use crate::crossing::column::Agreement;
 use crate::crossing::error::receive;
-use crate::crossing::{array, misuse};
+use crate::crossing::misuse;
 
 pub(super) struct LoadedAggregate {
     call: Arc<LoadedCall>,
@@ -47,7 +48,7 @@ impl LoadedAggregate {
         groups: Groups<'_>,
     ) -> Result<()> {
         let groups = raw_groups(groups, states.len())?;
-        let mut states = Outgoing::new(agreement, states)?;
+        let mut states = Outgoing::shared(agreement, states)?;
         // SAFETY: the column has the agreed type, and each of its rows has a group.
         unsafe { receive(merge(self.kernel.raw, &states.as_raw(), groups)) }
     }
@@ -80,7 +81,7 @@ impl AggregateKernel for LoadedAggregate {
     ) -> Result<()> {
         let groups = raw_groups(groups, batch.rows)?;
         let mut filter =
-            filter.map(|bits| array::export(Arc::new(BooleanArray::from(bits.clone()))));
+            filter.map(|bits| FFI_ArrowArray::new(&BooleanArray::from(bits.clone()).to_data()));
         let filter = filter.as_mut().map(|array| UdfkitColumn {
             array,
             schema: ptr::null(),

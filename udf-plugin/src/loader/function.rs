@@ -4,12 +4,11 @@ use std::ffi::CStr;
 use std::ptr;
 use std::sync::Arc;
 
-use arrow_array::ffi::FFI_ArrowSchema;
 use arrow_schema::DataType;
 use udfkit_core::{Argument, Bound, Context, Function, FunctionInfo, Kernels, Kind, Plan, Result};
 
 use super::aggregate::LoadedAggregate;
-use super::columns::Outgoing;
+use super::outgoing::Outgoing;
 use super::scalar::LoadedScalar;
 use super::table::LoadedTable;
 use crate::abi::{UdfkitCallSite, UdfkitPlugin};
@@ -75,12 +74,8 @@ impl LoadedCall {
         let agreements: Vec<_> = (arguments.iter().enumerate())
             .map(|(index, argument)| Agreement::exact(&argument_name(index), &argument.ty))
             .collect();
-        let outgoing = agreements.iter().zip(arguments).map(|(agreement, argument)| {
-            let constant =
-                argument.constant.as_ref().map(|value| Outgoing::plain(agreement, value));
-            let schema = FFI_ArrowSchema::try_from(&agreement.field)?;
-            Ok(constant.transpose()?.unwrap_or_default().with_schema(schema))
-        });
+        let outgoing = (agreements.iter().zip(arguments))
+            .map(|(agreement, argument)| Outgoing::declared(agreement, argument.constant.as_ref()));
         let mut outgoing = outgoing
             .collect::<Result<Vec<_>>>()
             .map_err(|error| error.context(&function.info.name))?;
@@ -104,10 +99,9 @@ impl LoadedCall {
         let plan: Plan =
             serde_json::from_slice(unsafe { CStr::from_ptr((plugin.plan)(raw)) }.to_bytes())?;
 
-        let mut result = Agreement::exact("the result", &plan.result_type);
-        if plan.string_views {
-            result.field.set_data_type(DataType::Utf8View);
-        }
+        let views = plan.string_views.then_some(DataType::Utf8View);
+        let field = plan.result_type.to_field("", |_| views.clone());
+        let result = Agreement::laid_out("the result", &plan.result_type, field)?;
         let is_constant = arguments.iter().map(|argument| argument.constant.is_some()).collect();
         Ok(Self { site, plan, arguments: agreements, is_constant, result })
     }

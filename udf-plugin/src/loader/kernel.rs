@@ -2,11 +2,11 @@
 
 use std::ptr;
 
-use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
+use arrow_array::ffi::FFI_ArrowArray;
 use udfkit_core::{Batch, Column, Result};
 
-use super::columns::{Outgoing, load};
 use super::function::LoadedCall;
+use super::outgoing::{NO_SETTINGS, Outgoing};
 use crate::abi::{UdfkitBatch, UdfkitColumn, UdfkitError, UdfkitKernel, UdfkitPlugin};
 use crate::crossing::column::Agreement;
 use crate::crossing::error::receive;
@@ -26,7 +26,7 @@ unsafe impl Send for KernelHandle {}
 impl KernelHandle {
     pub(super) fn new(call: &LoadedCall) -> Result<Self> {
         let (plugin, mut raw) = (call.site.plugin, ptr::null_mut());
-        let layout = FFI_ArrowSchema::try_from(&call.result.field)?;
+        let layout = call.result.schema()?;
         // SAFETY: the call site is alive, and the schema outlives the call.
         unsafe { receive((plugin.new_kernel)(call.site.raw, &layout, &mut raw)) }?;
         Ok(Self { plugin, raw, outgoing: Vec::new(), pointers: Vec::new() })
@@ -57,7 +57,7 @@ impl KernelHandle {
             let is_deferred = batch.deferred.is_some() && call.plan.lazy[index];
             let column =
                 batch.columns.get(index).filter(|_| !call.is_constant[index] && !is_deferred);
-            let outgoing = column.map(|column| Outgoing::new(agreement, column)).transpose()?;
+            let outgoing = column.map(|column| Outgoing::shared(agreement, column)).transpose()?;
             self.outgoing.push(outgoing.unwrap_or_default());
         }
         Ok(())
@@ -81,13 +81,27 @@ pub(super) unsafe fn fill(
     out: &mut Column,
     call: impl FnOnce(*mut FFI_ArrowArray) -> *mut UdfkitError,
 ) -> Result<()> {
-    agreement.check(out.sql_type())?;
     // Gives the last result's memory back first, so that this one can have it while it is in the cache.
     out.clear();
     let mut array = FFI_ArrowArray::empty();
     // SAFETY: the caller's promise.
     unsafe {
         receive(call(&mut array))?;
-        load(agreement, array, out)
+        load(agreement, &mut array, out)
     }
+}
+
+/// Replaces `out` with an array that the plugin made, which it moves out.
+///
+/// # Safety
+/// `array` has the agreed layout.
+#[inline]
+pub(super) unsafe fn load(
+    agreement: &Agreement,
+    array: *mut FFI_ArrowArray,
+    out: &mut Column,
+) -> Result<()> {
+    let column = UdfkitColumn { array, schema: ptr::null(), is_checked: true };
+    // SAFETY: the caller's promise, and a plugin's arrays are valid.
+    unsafe { agreement.load(&column, out, &NO_SETTINGS) }
 }

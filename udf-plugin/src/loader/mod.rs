@@ -1,11 +1,11 @@
 //! The host's end of the interface, which shows a plugin's functions as core's own `Function`s.
 
 mod aggregate;
-mod columns;
 mod function;
 mod inspect;
 mod jar;
 mod kernel;
+mod outgoing;
 mod scalar;
 mod table;
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use udfkit_core::{Batch, Column, Deferred, Error, Result, ScalarKernel};
 
-use super::columns::Outgoing;
 use super::function::LoadedCall;
 use super::kernel::{KernelHandle, fill};
+use super::outgoing::NO_SETTINGS;
 use crate::abi::{UdfkitColumn, UdfkitError, UdfkitScalarCallbacks};
 use crate::crossing::column::Agreement;
 use crate::crossing::error::{copy, report};
@@ -74,12 +74,11 @@ unsafe extern "C" fn compute_lazy(
         // SAFETY: the plugin passes the context of the call that is running, and a column to fill in.
         let (caller, value) = unsafe { (&*context.cast::<Caller<'_>>(), &mut *value) };
         let agreement = &caller.arguments[argument];
-        let mut column = Column::new(&agreement.ty);
+        let mut column = Column::new(agreement.sql_type());
         caller.deferred.ok_or("no argument is deferred")?.evaluate(argument, row, &mut column)?;
-        if let Some(array) = Outgoing::plain(agreement, &column)?.array {
-            // SAFETY: the plugin gave this place for the array.
-            unsafe { value.array.write(array) };
-        }
+        let array = agreement.export(&mut column, &NO_SETTINGS)?;
+        // SAFETY: the plugin gave this place for the array.
+        unsafe { value.array.write(array) };
         value.is_checked = true;
         Ok(())
     })

@@ -3,14 +3,12 @@
 use std::slice;
 use std::sync::Arc;
 
-use arrow_array::ffi::FFI_ArrowArray;
 use udfkit_core::{Batch, Column, Result, Sink, TableKernel, TableOutput};
 
-use super::columns::load;
 use super::function::LoadedCall;
-use super::kernel::KernelHandle;
+use super::kernel::{KernelHandle, load};
 use crate::abi::{UdfkitError, UdfkitSink, UdfkitTableRows};
-use crate::crossing::column::{Agreement, result_columns};
+use crate::crossing::column::Agreement;
 use crate::crossing::error::{receive, report};
 
 pub(super) struct LoadedTable {
@@ -28,7 +26,7 @@ struct Output {
 impl LoadedTable {
     pub(super) fn new(call: &Arc<LoadedCall>) -> Result<Self> {
         let output =
-            Output { agreements: result_columns(&call.result, true), rows: TableOutput::default() };
+            Output { agreements: call.result.table_columns()?, rows: TableOutput::default() };
         Ok(Self { call: Arc::clone(call), kernel: KernelHandle::new(call)?, output })
     }
 }
@@ -78,13 +76,13 @@ impl Output {
             parents.extend_from_slice(unsafe { slice::from_raw_parts(given.parents, given.rows) });
         }
         // The sink may have taken or replaced the last columns.
-        let types = || self.agreements.iter().map(|agreement| &agreement.ty);
+        let types = || self.agreements.iter().map(Agreement::sql_type);
         if !columns.iter().map(Column::sql_type).eq(types()) {
             *columns = types().map(Column::new).collect();
         }
         for (index, (agreement, column)) in self.agreements.iter().zip(columns).enumerate() {
             // SAFETY: there is an array for each column, in the agreed layout.
-            unsafe { load(agreement, FFI_ArrowArray::from_raw(given.columns.add(index)), column) }?;
+            unsafe { load(agreement, given.columns.add(index), column) }?;
         }
         Ok(())
     }

@@ -52,6 +52,22 @@ fn the_plugin_keeps_no_input() {
 }
 
 #[test]
+fn every_slice_of_each_flat_type_comes_back_whole() {
+    for array in crate::raw::flat_arrays() {
+        let ty = SqlType::from_arrow(array.data_type()).unwrap();
+        let bound = bind(&probes(), "echo", ty.clone(), &Context::default());
+        for (start, rows) in crate::raw::SLICES {
+            let slice = array.slice(start, rows);
+            let shared = Column::from_arrow(&slice, &ty, &Context::default()).unwrap();
+            let owned = Column::from_values(&ty, (0..rows).map(|row| shared.get(row))).unwrap();
+            for input in [shared, owned] {
+                assert_eq!(*evaluate(&bound, input).take_arrow(), *slice, "{ty} {start} {rows}");
+            }
+        }
+    }
+}
+
+#[test]
 fn no_rows_give_no_rows() {
     assert!(call(&probes(), "stripped", &[]).is_empty());
 }

@@ -88,7 +88,7 @@ impl RawCall {
     unsafe fn evaluate_raw(
         &self,
         mut array: FFI_ArrowArray,
-        layout: &FFI_ArrowSchema,
+        layout: *const FFI_ArrowSchema,
     ) -> Outcome<ArrayRef> {
         let rows = array.len();
         let column = UdfkitColumn { array: &mut array, schema: layout, is_checked: false };
@@ -124,16 +124,20 @@ fn is_misuse<T>(outcome: Outcome<T>, cause: &str) {
     assert!(error.starts_with("host_misuse") && error.contains(cause), "{error}");
 }
 
-#[test]
-fn every_slice_of_each_flat_layout_comes_back_whole() {
-    let numbers = || (0..20).map(|number| (number % 3 != 0).then_some(number));
+/// The start and the length of some slices of [`flat_arrays`].
+pub const SLICES: [(usize, usize); 8] =
+    [(0, 150), (0, 64), (0, 0), (0, 1), (1, 1), (3, 90), (8, 130), (150, 0)];
+
+pub fn flat_arrays() -> [ArrayRef; 8] {
+    let numbers = || (0..150).map(|number| (number % 3 != 0).then_some(number));
     let decimals = numbers().map(|number| number.map(i128::from)).collect::<Decimal128Array>();
-    let arrays: [ArrayRef; 7] = [
+    [
+        Arc::new(numbers().map(|number| number.map(|number| number as i8)).collect::<Int8Array>()),
         Arc::new(
             numbers().map(|number| number.map(|number| number % 2 == 0)).collect::<BooleanArray>(),
         ),
         Arc::new(numbers().collect::<Int32Array>()),
-        Arc::new(Int64Array::from_iter_values(0..20)),
+        Arc::new(Int64Array::from_iter_values(0..150)),
         Arc::new(numbers().map(|number| number.map(f64::from)).collect::<Float64Array>()),
         Arc::new(decimals.with_precision_and_scale(9, 2).unwrap()),
         Arc::new(
@@ -142,19 +146,20 @@ fn every_slice_of_each_flat_layout_comes_back_whole() {
                 .collect::<StringArray>(),
         ),
         Arc::new(numbers().map(|number| number.map(i32::to_le_bytes)).collect::<BinaryArray>()),
-    ];
-    for array in arrays {
+    ]
+}
+
+#[test]
+fn every_slice_of_each_flat_layout_comes_back_whole() {
+    for array in flat_arrays() {
         let call = RawCall::of("echo", array.data_type());
-        for (start, rows) in [(0, 20), (0, 0), (1, 1), (3, 9), (8, 12), (20, 0)] {
+        for (start, rows) in SLICES {
             let slice = array.slice(start, rows);
             assert_eq!(*call.evaluate(&slice).unwrap(), *slice);
             // As an offset, and not as moved pointers.
-            let (data, layout) = (array.to_data().slice(start, rows), schema(array.data_type()));
-            // SAFETY: the array has this layout.
-            assert_eq!(
-                *unsafe { call.evaluate_raw(FFI_ArrowArray::new(&data), &layout) }.unwrap(),
-                *slice
-            );
+            let data = FFI_ArrowArray::new(&array.to_data().slice(start, rows));
+            // SAFETY: the array has the agreed layout.
+            assert_eq!(*unsafe { call.evaluate_raw(data, ptr::null()) }.unwrap(), *slice);
         }
     }
 }
@@ -168,9 +173,9 @@ fn under_aligned_decimals_keep_their_values() {
     bytes.extend_from_slice(numbers.values());
     let shifted = FixedSizeBinaryArray::new(16, Buffer::from(bytes).slice(8), None);
     assert_eq!(shifted.values().as_ptr().addr() % 16, 8);
-    let (call, layout) = (RawCall::of("echo", numbers.data_type()), schema(numbers.data_type()));
+    let call = RawCall::of("echo", numbers.data_type());
     // SAFETY: a decimal has 16 bytes too.
-    let echoed = unsafe { call.evaluate_raw(FFI_ArrowArray::new(&shifted.to_data()), &layout) };
+    let echoed = unsafe { call.evaluate_raw(FFI_ArrowArray::new(&shifted.to_data()), ptr::null()) };
     assert_eq!(*echoed.unwrap(), numbers);
 }
 
@@ -184,7 +189,7 @@ fn invalid_text_is_refused_at_any_depth() {
         let call = RawCall::of("echo", &layout);
         // SAFETY: text and bytes have the same buffers.
         is_misuse(
-            unsafe { call.evaluate_raw(FFI_ArrowArray::new(&array.to_data()), &schema(&layout)) },
+            unsafe { call.evaluate_raw(FFI_ArrowArray::new(&array.to_data()), ptr::null()) },
             "UTF8",
         );
         is_misuse(call.evaluate(&array), "binary");

@@ -267,6 +267,30 @@ impl Strings {
         self.blocks.extend_from_slice(array.data_buffers());
     }
 
+    /// # Safety
+    /// The buffers keep the invariant, and `offsets` has at least one.
+    #[inline]
+    pub(crate) unsafe fn load_offsets_and_bytes(&mut self, offsets: Buffer, bytes: Buffer) {
+        self.clear();
+        self.slots.share(offsets);
+        self.data.share(bytes);
+        self.data.truncate(self.offsets()[self.len()] as usize);
+    }
+
+    /// The two buffers of an array, unless there are views.
+    #[inline]
+    pub(crate) fn offsets_and_bytes(&self) -> Option<(Buffer, Buffer)> {
+        (!self.has_views).then(|| (self.slots.to_buffer(), self.data.to_buffer()))
+    }
+
+    /// Moves the rows into the two buffers of an array, unless there are views.
+    #[inline]
+    pub(crate) fn take_offsets_and_bytes(&mut self) -> Option<(Buffer, Buffer)> {
+        let buffers = (!self.has_views).then(|| (self.slots.take(), self.data.take()))?;
+        self.clear();
+        Some(buffers)
+    }
+
     /// Moves the rows into an array.
     pub(crate) fn take(&mut self, nulls: Option<NullBuffer>) -> ArrayRef {
         assert!(nulls.as_ref().is_none_or(|nulls| nulls.len() == self.len()));
