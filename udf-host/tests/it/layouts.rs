@@ -62,8 +62,7 @@ fn only_what_arrow_cannot_hold_has_the_extension_type() -> Result<()> {
         (Moment::new(year_9000, 1), None),
         (Moment::new(1_730_615_400, 0).map(|utc| utc.utc_to_local(&new_york)), None),
     ] {
-        let (field, array) =
-            layout.apply(&Column::from_values(&SqlType::Timestamp, [moment])?.take_arrow())?;
+        let (field, array) = layout.apply(&Column::from_values(&SqlType::Timestamp, [moment])?)?;
         match unit {
             Some(unit) => assert_eq!(array.data_type(), &DataType::Timestamp(unit, None)),
             None => assert_eq!(field.extension_type_name(), Some(TIMESTAMP_EXTENSION)),
