@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Stands in for HetuEngine's loader of Hive functions, which no Maven repository has. */
+/** Stands in for HetuEngine's loader of Hive functions, whose artifact could not be resolved from Maven. */
 final class FunctionFolder {
   private FunctionFolder() {}
 
