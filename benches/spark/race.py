@@ -1,153 +1,176 @@
-"""Races udfkit's two routes against Hive's Java classes and Spark's built-ins, in one Spark.
+"""Races udfkit against Hive's Java classes, Spark's Java UDFs and Spark's built-ins, in one Spark.
 
-Usage: race.py JAR [FUNCTION…], in a scratch folder. Each figure is nanoseconds a row: the best of
-several interleaved rounds from Parquet to the `noop` sink on one core, less the bare scan.
+Usage: race.py JAR [FUNCTION or SETTING…], in a scratch folder that holds the compiled `Twins.java`.
+A cost is nanoseconds a row: the best of several interleaved rounds over Parquet on one core, less
+a scan that writes nothing. A ratio is a peer's cost, or its whole query's time, over udfkit's.
 """
 
 import statistics
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from cases import COLUMNS, FUNCTIONS, NAMED, ROUTES, ROWS, SETTINGS, WIDE_COLUMNS, Case
 from pyspark.sql import SparkSession
 from spark_shell import session
 
 ROUNDS = 5
-ROWS = {"many": 4_000_000, "few": 1_000_000}
-PREFIXES = {"hive": "java_", "class": "rs_", "catalog": "rs.rs_", "built-in": ""}
+# A query that has taken this long in all is warm, and its noise is small beside it.
+ENOUGH_SECONDS = 4
+# Smaller costs are noise, and would make a ratio of any size.
+FLOOR_NANOSECONDS = 3
+PEERS = [route for route in ROUTES if route != "udfkit"]
 HIVE = "org.apache.hadoop.hive.ql.udf"
-# Keys and lengths are hashed, so that the CPU cannot learn their branches.
-COLUMNS = """
-    pmod(xxhash64(id, 3), 100) AS k,
-    xxhash64(id) % 1000000 AS n,
-    xxhash64(id, 1) % 1000000 / 1000 AS x,
-    initcap(substr(md5(string(id)), 1, 8 + pmod(hash(id, 4), 24))) AS s,
-    substr(sha1(string(id)), 1, 8 + pmod(hash(id, 5), 24)) AS t,
-    date_from_unix_date(int(pmod(xxhash64(id, 2), 20000))) AS d,
-    sequence(int(id % 1000), int(id % 1000 + pmod(hash(id, 6), 8))) AS items"""
-WIDE_COLUMNS = """,
-    concat('https://shop', id % 997, '.example.com/item/', id, '?ref=', id % 13, '&q=', t) AS url,
-    to_json(named_struct(
-        'id', id, 'name', s, 'price', x, 'tags', array('new', t),
-        'address', named_struct('city', concat('City ', id % 500), 'zip', id % 99999))) AS json"""
 
 
 @dataclass
-class Race:
-    name: str
-    arguments: str
-    columns: list[str]
-    table: str
-    java_class: str
-    kind: str = "scalar"
+class Timing:
+    """Nanoseconds a row for the scan, and for each route's whole query."""
 
-    def routes(self) -> dict[str, str]:
-        """The name under which each route has the function."""
-        return {route: prefix + self.name for route, prefix in PREFIXES.items()}
+    scan: float
+    whole: dict[str, float]
 
-    def query(self, function: str) -> str:
-        call = f"{function}({self.arguments})"
-        if self.kind == "aggregate":
-            return f"SELECT k, round({call}, 4) FROM {self.table} GROUP BY k"
-        if self.kind == "table" and function.startswith(PREFIXES["catalog"]):
-            call = f"inline({call})"
-        return f"SELECT {call} FROM {self.table}"
+    def cost(self, route: str) -> float:
+        return max(self.whole[route] - self.scan, FLOOR_NANOSECONDS)
 
-    def scan(self) -> str:
-        """Decodes the columns and copies nothing, so that no more than the scan is subtracted."""
-        return (
-            f"SELECT {', '.join(f'{column} IS NULL' for column in self.columns)} FROM {self.table}"
-        )
+    def ratio(self, peer: str) -> float:
+        return self.cost(peer) / self.cost("udfkit")
 
-
-RACES = [
-    Race("abs", "n", ["n"], "many", "generic.GenericUDFAbs"),
-    Race("lower", "s", ["s"], "many", "generic.GenericUDFLower"),
-    Race("concat", "s, t", ["s", "t"], "many", "generic.GenericUDFConcat"),
-    Race("substr", "s, 3, 10", ["s"], "many", "UDFSubstr"),
-    Race("year", "d", ["d"], "many", "UDFYear"),
-    Race("md5", "s", ["s"], "few", "UDFMd5"),
-    Race("levenshtein", "s, t", ["s", "t"], "few", "generic.GenericUDFLevenshtein"),
-    Race("get_json_object", "json, '$.address.city'", ["json"], "few", "UDFJson"),
-    Race("regexp_extract", "url, 'item/([0-9]+)', 1", ["url"], "few", "UDFRegExpExtract"),
-    Race("parse_url", "url, 'HOST'", ["url"], "few", "UDFParseUrl"),
-    Race("avg", "x", ["k", "x"], "many", "generic.GenericUDAFAverage", "aggregate"),
-    Race("corr", "x, n", ["k", "x", "n"], "many", "generic.GenericUDAFCorrelation", "aggregate"),
-    Race("explode", "items", ["items"], "few", "generic.GenericUDTFExplode", "table"),
-    Race(
-        "json_tuple", "json, 'name', 'id'", ["json"], "few", "generic.GenericUDTFJSONTuple", "table"
-    ),
-]
+    def whole_ratio(self, peer: str) -> float:
+        return self.whole[peer] / self.whole["udfkit"]
 
 
 def start(jar: Path) -> SparkSession:
-    settings = {"spark.sql.shuffle.partitions": "1", "spark.driver.memory": "4g"}
+    """Registers the functions as the README says: by the script beside the JAR."""
+    settings = {
+        "spark.sql.shuffle.partitions": "1",
+        "spark.driver.memory": "4g",
+        "spark.driver.extraClassPath": str(Path("twins").resolve()),
+        # Java UDFs take a LocalDate much faster than a java.sql.Date.
+        "spark.sql.datetime.java8API.enabled": "true",
+    }
     # A heap that grows would charge its page faults to whichever side allocates.
     spark = session("local[1]", "-XX:+UseParallelGC -Xms4g -XX:+AlwaysPreTouch", settings)
-    spark.sql(f"ADD JAR {jar}")
-    spark.sql("SET spark.sql.catalog.rs=udfkit.spark_functions.Catalog")
+    script = jar.with_suffix(".sql").read_text().replace("${hivevar:jar}", str(jar))
+    for line in script.splitlines():
+        if line and not line.startswith("--"):
+            spark.sql(line.removesuffix(";"))
     return spark
 
 
-def time_query(spark: SparkSession, sql: str) -> int:
-    writer = spark.sql(sql).write.format("noop").mode("overwrite")
-    began = time.perf_counter_ns()
-    writer.save()
-    return time.perf_counter_ns() - began
-
-
-def prepare(spark: SparkSession, jar: Path) -> None:
+def prepare(spark: SparkSession) -> None:
     for table, rows in ROWS.items():
         if not Path(table, "_SUCCESS").exists():
-            columns = COLUMNS + (WIDE_COLUMNS if table == "few" else "")
+            columns = COLUMNS + ("" if table == "many" else WIDE_COLUMNS)
             data = spark.sql(f"SELECT {columns} FROM range(0, {rows}, 1, 1)")
             data.write.mode("overwrite").parquet(table)
         spark.read.parquet(table).createTempView(table)
-    script = jar.with_suffix(".sql").read_text().splitlines()
-    for race in RACES:
-        spark.sql(next(line for line in script if f"`rs_{race.name}`" in line))
-        spark.sql(f"CREATE TEMPORARY FUNCTION java_{race.name} AS '{HIVE}.{race.java_class}'")
+    for case in FUNCTIONS:
+        spark.sql(f"CREATE TEMPORARY FUNCTION hive_{case.name} AS '{HIVE}.{case.hive_class}'")
+    jvm: Any = spark._jvm
+    jvm.Twins.register(spark._jsparkSession)
 
 
-def check_answers(spark: SparkSession, race: Race) -> None:
+def seconds(spark: SparkSession, sql: str, writes: bool) -> float:
+    query = spark.sql(sql)
+    began = time.perf_counter()
+    if writes:
+        query.write.format("noop").mode("overwrite").save()
+    else:
+        query.collect()
+    return time.perf_counter() - began
+
+
+def check_answers(spark: SparkSession, case: Case) -> None:
+    sample = replace(case, table="sample")
+    # The last digits of a sum depend on the order of its terms.
+    digest = f"count(*), sum(hash({'round(a, 6)' if case.kind == 'aggregate' else '*'}))"
     digests = {
-        route: spark.sql(f"SELECT count(*), sum(hash(*)) FROM ({race.query(function)})").first()
-        for route, function in race.routes().items()
+        route: spark.sql(f"SELECT {digest} FROM ({sample.results(route)})").first()
+        for route in case.routes()
     }
     if len(set(digests.values())) > 1:
-        sys.exit(f"{race.name}: the routes disagree: {digests}")
+        sys.exit(f"{case.name}: the routes disagree: {digests}")
 
 
-def measure(spark: SparkSession, race: Race) -> dict[str, float]:
-    queries = {route: race.query(function) for route, function in race.routes().items()}
-    times: dict[str, list[int]] = {route: [] for route in ["scan", *queries]}
-    for _ in range(ROUNDS):
-        for route, sql in {"scan": race.scan(), **queries}.items():
-            times[route].append(time_query(spark, sql))
-    return {route: (min(times[route]) - min(times["scan"])) / ROWS[race.table] for route in queries}
+def measure(spark: SparkSession, case: Case) -> Timing:
+    check_answers(spark, case)
+    queries = {"scan": case.scan()} | {route: case.query(route) for route in case.routes()}
+    times: dict[str, list[float]] = {route: [] for route in queries}
+    for turn in range(ROUNDS):
+        for route, sql in queries.items():
+            if turn < 2 or sum(times[route]) < ENOUGH_SECONDS:
+                times[route].append(seconds(spark, sql, case.writes and route != "scan"))
+    best = {route: min(taken) * 1e9 / case.rows() for route, taken in times.items()}
+    return Timing(best.pop("scan"), best)
+
+
+def print_row(label: str, costs: list[str], ratios: list[str], whole_ratios: list[str]) -> None:
+    groups = ["".join(f"{cell:>9}" for cell in cells) for cells in (costs, ratios, whole_ratios)]
+    print(f"{label:16}" + "  |".join(groups), flush=True)
+
+
+def race(spark: SparkSession, title: str, cases: list[Case]) -> list[Timing]:
+    print(f"\n{'':16}{'cost, ns a row':^45}  |{'ratio of costs':^27}  |{'ratio of queries':^27}")
+    print_row(title, ["scan", *ROUTES], PEERS, PEERS)
+    timings = []
+    for case in cases:
+        timing = measure(spark, case)
+        timings.append(timing)
+        ran = timing.whole
+        print_row(
+            case.name,
+            [f"{timing.scan:.0f}"] + [f"{timing.cost(r):.0f}" if r in ran else "" for r in ROUTES],
+            [f"{timing.ratio(peer):.2f}" if peer in ran else "" for peer in PEERS],
+            [f"{timing.whole_ratio(peer):.2f}" if peer in ran else "" for peer in PEERS],
+        )
+    means = [
+        [geomean([ratio(t, peer) for t in timings if peer in t.whole]) for peer in PEERS]
+        for ratio in (Timing.ratio, Timing.whole_ratio)
+    ]
+    print_row("geometric mean", [""] * (1 + len(ROUTES)), *means)
+    return timings
+
+
+def geomean(ratios: list[float]) -> str:
+    return f"{statistics.geometric_mean(ratios):.2f}" if ratios else ""
+
+
+def time_ten_rows(spark: SparkSession) -> None:
+    """Medians of what a query costs whatever its size: planning it, and planning and running it."""
+    print(f"\n{'ten rows, ms':16}{'planning':>18}{'whole query':>18}")
+    print(f"{'':16}" + f"{'udfkit':>9}{'Java':>9}" * 2)
+    for name in ("lower", "avg"):
+        case = replace(NAMED[name], table="ten")
+        planned: dict[str, list[float]] = {"udfkit": [], "Java": []}
+        ran: dict[str, list[float]] = {"udfkit": [], "Java": []}
+        for route in [*planned] * 60:
+            began = time.perf_counter()
+            query = spark.sql(case.results(route))
+            query._jdf.queryExecution().executedPlan()
+            planned[route].append(time.perf_counter() - began)
+            query.collect()
+            ran[route].append(time.perf_counter() - began)
+        medians = [statistics.median(taken) for taken in (*planned.values(), *ran.values())]
+        print(f"{name:16}" + "".join(f"{median * 1e3:9.1f}" for median in medians), flush=True)
 
 
 def main(jar: Path, names: list[str]) -> None:
     spark = start(jar)
-    prepare(spark, jar)
-    print(
-        f"{'ns a row':16}{'':10}{''.join(f'{route:>10}' for route in PREFIXES)}{'hive/catalog':>14}"
-    )
-    ratios = []
-    for race in RACES:
-        if names and race.name not in names:
-            continue
-        check_answers(spark, race)
-        costs = measure(spark, race)
-        if min(costs["catalog"], costs["hive"]) <= 0:
-            sys.exit(f"{race.name}: a function beat the bare scan, so the machine is too busy")
-        ratios.append(costs["hive"] / costs["catalog"])
-        cells = "".join(f"{cost:10.0f}" for cost in costs.values())
-        print(f"{race.name:16}{race.kind:10}{cells}{ratios[-1]:14.2f}", flush=True)
+    prepare(spark)
+    functions = [case for case in FUNCTIONS if not names or case.name in names]
+    timings = race(spark, "function", functions) if functions else []
+    for setting, cases in SETTINGS.items():
+        if not names or setting in names:
+            race(spark, setting, cases)
+    if not names or "ten" in names:
+        time_ten_rows(spark)
     spark.stop()
-    print("ratios", *(f"{ratio:.2f}" for ratio in ratios))
-    print(f"geomean {statistics.geometric_mean(ratios):.2f}")
+    ratios = [timing.ratio("Hive") for timing in timings]
+    print("\nratios", *(f"{ratio:.2f}" for ratio in ratios))
+    print("geomean", geomean(ratios))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times the calls that `benches/run sweep --export` wrote, each once, through the catalog.
+"""Times the calls that `benches/run sweep --export` wrote, each once.
 
 Usage: sweep.py JAR FOLDER, in a scratch folder. A query takes tens of milliseconds to start, so
 only the table of a million rows is read, and a smaller one for a group to each row.
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from pyspark.errors import PySparkException
-from race import start, time_query
+from race import seconds, start
 
 
 def main(jar: Path, folder: Path) -> None:
@@ -16,14 +16,13 @@ def main(jar: Path, folder: Path) -> None:
     for table in ("plain", "million"):
         spark.read.parquet(str(folder / f"{table}.parquet")).createTempView(table)
     for line in (folder / "calls.tsv").read_text().splitlines():
-        function, kind, table, arguments, key = line.split("\t")
+        function, _, table, arguments, key = line.split("\t")
         if not function.isidentifier() or table != ("plain" if key == "id" else "million"):
             continue
-        call = f"rs.rs_{function}({arguments})"
-        sql = f"SELECT {f'inline({call})' if kind == 'table' else call} FROM {table}"
+        sql = f"SELECT rs_{function}({arguments}) FROM {table}"
         sql += f" GROUP BY {key}" if key else ""
         try:
-            print(f"{time_query(spark, sql) / 1e6:10.0f} ms  {sql}", flush=True)
+            print(f"{seconds(spark, sql, writes=True) * 1e3:10.0f} ms  {sql}", flush=True)
         except PySparkException as failure:
             print(f"    failed     {sql}: {str(failure).splitlines()[0]:.200}", flush=True)
     spark.stop()
