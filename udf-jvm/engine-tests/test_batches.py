@@ -212,3 +212,19 @@ def test_batches_run_from_any_thread_of_the_driver(engine):
         result = ThreadPoolExecutor(1).submit(query.collect).result()[0][0]"""
     with engine.setting("spark.sql.codegen.fallback", "false"):
         assert engine.python(code) == 9
+
+
+def test_nanoseconds_are_cut_as_they_are_row_by_row(engine):
+    finer = "concat('2024-11-03 01:30:00.12345678', id)"
+    with engine.setting("spark.sql.session.timeZone", "America/Los_Angeles"):
+        assert metrics(engine, f"SELECT rs_once({finer}) FROM range(9)")["batches"]
+        assert metrics(engine, f"SELECT rs_to_utc_timestamp({finer}, 'CET') FROM range(9)")[
+            "batches"
+        ]
+
+
+def test_one_task_frees_each_partitions_batch(engine):
+    held = "SELECT /*+ COALESCE(1) */ rs_ballast(id) AS x, rs_allocated_bytes() AS held"
+    sql = f"SELECT max(held) - min(held), sum(x) FROM ({held} FROM range(0, 50, 1, 50))"
+    growth, total = engine.row(sql)
+    assert total == "1225" and int(growth) < MEGABYTE // 2

@@ -122,7 +122,7 @@ class Queries:
     def settings(self):
         return {
             "spark.udfkit.batch.rows": self.random.choice(["4096", "4096", "7"]),
-            "spark.udfkit.batch.aggregateBytes": self.random.choice(["33554432", "300"]),
+            "spark.udfkit.batch.aggregateBytes": self.random.choice(["1000000", "300"]),
             "spark.sql.adaptive.enabled": self.random.choice(["true", "false"]),
         }
 

@@ -10,15 +10,25 @@ use crate::wire::{JavaType, Reader};
 /// A type's Arrow layout, as a tree with a node for each of Java's columns.
 pub struct Layout {
     pub data_type: DataType,
-    /// Set where Java has seconds and nanoseconds, and Arrow has a timestamp's exact form.
+    /// Set where Arrow has a timestamp's exact form, which Java does not read.
     pub clock: Option<Clock>,
     /// A map's are its keys and its values.
     pub children: Vec<Layout>,
 }
 
 impl Layout {
-    /// Reads whether timestamps are microseconds, and a type.
+    /// Reads whether Java's timestamps are microseconds, and a type. Arrow refuses a timestamp that
+    /// is finer than its unit.
     pub fn read(details: &mut Reader) -> Result<Self> {
+        Self::read_as(details, true)
+    }
+
+    /// As [`read`](Self::read), for results whose timestamps are cut to Java's unit.
+    pub fn read_cutting(details: &mut Reader) -> Result<Self> {
+        Self::read_as(details, false)
+    }
+
+    fn read_as(details: &mut Reader, uses_arrow_micros: bool) -> Result<Self> {
         let (has_micros, JavaType { sql, instants }) = (details.flag()?, details.java_type()?);
         let (mut instants, mut clocks) = (instants.into_iter(), Vec::new());
         let field = sql.to_field("", |leaf| {
@@ -26,9 +36,10 @@ impl Layout {
             if *leaf != SqlType::Timestamp {
                 return None;
             }
-            clocks.push(if is_instant { Clock::Utc } else { Clock::Wall });
+            clocks.push(Clock { is_instant, has_micros });
             let zone = is_instant.then(|| "+00:00".into());
-            has_micros.then_some(DataType::Timestamp(TimeUnit::Microsecond, zone))
+            (has_micros && uses_arrow_micros)
+                .then_some(DataType::Timestamp(TimeUnit::Microsecond, zone))
         });
         Ok(Self::of(&field, &mut clocks.into_iter()))
     }
@@ -53,11 +64,12 @@ impl Layout {
     }
 }
 
-/// What a timestamp's seconds count from.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Clock {
-    Wall,
-    Utc,
+/// How Java counts a timestamp: in UTC or on the wall clock, and in microseconds or as a pair of
+/// seconds and nanoseconds.
+#[derive(Clone, Copy)]
+pub struct Clock {
+    is_instant: bool,
+    has_micros: bool,
 }
 
 impl Clock {
@@ -68,7 +80,7 @@ impl Clock {
         nulls: Option<&NullBuffer>,
         context: &Context,
     ) -> Result<ArrayRef> {
-        let zone = (self == Self::Utc).then(|| context.zone()).transpose()?;
+        let zone = self.is_instant.then(|| context.zone()).transpose()?;
         let mut column = Column::new(&SqlType::Timestamp);
         for (row, &[seconds, nanos]) in pairs.iter().enumerate() {
             if nulls.is_some_and(|nulls| nulls.is_null(row)) {
@@ -82,16 +94,23 @@ impl Clock {
         Ok(column.take_arrow())
     }
 
-    /// Java's pairs for timestamps in their exact form.
+    /// Java's values for timestamps in their exact form.
     pub fn export(self, exact: &dyn Array, context: &Context) -> Result<Buffer> {
-        let zone = (self == Self::Utc).then(|| context.zone()).transpose()?;
+        let zone = self.is_instant.then(|| context.zone()).transpose()?;
         let mut column = Column::new(&SqlType::Timestamp);
         column.load(exact, context)?;
-        let pairs = column.iter::<Moment>().flat_map(|moment| {
+        let moments = column.iter::<Moment>().map(|moment| {
             let moment = moment.unwrap_or_default();
             let moment = zone.as_ref().map_or(moment, |zone| moment.local_to_utc(zone));
             [moment.seconds(), moment.nanos().into()]
         });
-        Ok(pairs.collect())
+        let micros = |[seconds, nanos]: [i64; 2]| {
+            seconds.saturating_mul(1_000_000).saturating_add(nanos / 1000)
+        };
+        Ok(if self.has_micros {
+            moments.map(micros).collect()
+        } else {
+            moments.flatten().collect()
+        })
     }
 }

@@ -114,7 +114,8 @@ impl Slots {
             Request::AddInput => Slot::Input(Input::new(Layout::read(details)?)),
             Request::AddScalar => Slot::Scalar(Scalar::new(Layout::read(details)?, details.rest)),
             Request::AddTable => {
-                Slot::Table(Table::new(Layout::read(details)?, details.rest, number != 0))
+                // Spark can run a scalar's refused rows again one by one, but not a table function's.
+                Slot::Table(Table::new(Layout::read_cutting(details)?, details.rest, number != 0))
             }
             Request::AddGroups => Slot::Groups(Grouping::new(number.try_into().ok())),
             Request::Clear => return Ok(self.clear().into()),

@@ -16,6 +16,11 @@ fn below_unless(count: i64, bad: i64) -> impl Iterator<Item = Result<i64, &'stat
     (0..count).map(move |number| if number == bad { Err("met the bad row") } else { Ok(number) })
 }
 
+#[udtf]
+fn once(time: NaiveDateTime) -> impl Iterator<Item = NaiveDateTime> {
+    std::iter::once(time)
+}
+
 #[derive(Default, UdfType)]
 struct FussySum(i64);
 

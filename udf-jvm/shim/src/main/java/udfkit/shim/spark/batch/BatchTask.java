@@ -46,6 +46,7 @@ public class BatchTask {
   private final Spec spec;
   private int rowLimit;
   private int unreadRows;
+  private boolean finished;
 
   BatchTask(Spec spec) {
     this.spec = spec;
@@ -118,8 +119,13 @@ public class BatchTask {
 
   /** Readies the next output rows that the slices so far give, and returns their number, or 0. */
   public final int takeOutput() {
-    int count = nextOutput();
+    int count = finished ? 0 : nextOutput();
     spec.outputRows.add((long) count);
+    if (count == 0 && ended) {
+      // After `coalesce`, one task runs many partitions before it ends.
+      finished = true;
+      batch.close();
+    }
     return count;
   }
 

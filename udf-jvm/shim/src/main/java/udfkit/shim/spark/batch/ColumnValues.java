@@ -1,5 +1,6 @@
 package udfkit.shim.spark.batch;
 
+import java.math.RoundingMode;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
@@ -105,7 +106,7 @@ public final class ColumnValues {
     if (value.scale() == column.type.scale && column.type.size <= LONG_DIGITS) {
       column.putDecimal(row, value.toUnscaledLong());
     } else {
-      column.putDecimal(row, value.toJavaBigDecimal().setScale(column.type.scale).unscaledValue());
+      column.putDecimal(row, value.toJavaBigDecimal().setScale(column.type.scale, RoundingMode.HALF_UP).unscaledValue());
     }
   }
 

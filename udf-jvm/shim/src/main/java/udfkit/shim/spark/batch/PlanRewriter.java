@@ -20,6 +20,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
+import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.internal.SQLConf;
 import udfkit.shim.spark.RustGenerator;
 
@@ -54,7 +55,7 @@ final class PlanRewriter {
 
   /** Beneath a LIMIT we gather no rows: the next few thousand may take far longer to find than those that it needs. */
   private SparkPlan rewrite(SparkPlan plan, boolean limited) {
-    boolean readsAll = plan instanceof BaseAggregateExec || plan instanceof SortExec;
+    boolean readsAll = plan instanceof BaseAggregateExec || plan instanceof SortExec || plan instanceof Exchange;
     boolean limitsChildren = plan instanceof LimitExec || limited && !readsAll;
     List<SparkPlan> children = list(plan.children());
     children.replaceAll(child -> rewrite(child, limitsChildren));

@@ -27,7 +27,7 @@ final class Settings {
 
   /** The memory that a task's groups may take before they are flushed. */
   static long aggregateBytes(SQLConf conf) {
-    return number(conf, AGGREGATE_BYTES, 32 << 20, 1L << 40);
+    return number(conf, AGGREGATE_BYTES, 64 << 20, 1L << 40);
   }
 
   private static long number(SQLConf conf, String key, long otherwise, long most) {
