@@ -48,22 +48,19 @@ final class HiveValues {
 
   /** Writes one inspector's values. It is made once, so that a row pays for no look at types. */
   interface Writer {
-    void write(Wire wire, Object value);
-  }
+    /** An inspector can find NULL in an object that is not null, so this writes the flag for NULL too. */
+    void writeObject(Wire wire, Object value);
 
-  static Writer writer(ObjectInspector inspector, Host host) {
-    Writer present = presentWriter(inspector, host);
-    return (wire, value) -> {
+    default void write(Wire wire, Object value) {
       if (value == null) {
         wire.putBoolean(false);
       } else {
-        present.write(wire, value);
+        writeObject(wire, value);
       }
-    };
+    }
   }
 
-  /** An inspector can find NULL in an object that is not null, so each writer marks that itself. */
-  private static Writer presentWriter(ObjectInspector inspector, Host host) {
+  static Writer writer(ObjectInspector inspector, Host host) {
     switch (inspector.getCategory()) {
       case LIST: return listWriter((ListObjectInspector) inspector, host);
       case MAP: return mapWriter((MapObjectInspector) inspector, host);
