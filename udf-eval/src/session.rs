@@ -87,6 +87,12 @@ impl Session {
         Ok(())
     }
 
+    /// Adds or replaces a table of the files that `FROM 'path'` would read.
+    pub fn add_table_of_files(&mut self, name: &str, path: &str) -> Result<()> {
+        self.tables.insert(name.to_lowercase(), Arc::new(Table::infer(path)?));
+        Ok(())
+    }
+
     /// Each table's name, and the name and type of each of its columns.
     pub fn tables(&self) -> impl Iterator<Item = (&str, &[(String, SqlType)])> {
         self.tables.iter().map(|(name, table)| (name.as_str(), table.columns()))

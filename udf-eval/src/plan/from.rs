@@ -1,11 +1,14 @@
 //! Plans where a query's rows come from.
 
+use std::sync::Arc;
+
 use udfkit_core::{Kind, Result, SqlType};
 
 use super::scope::{NO_ALIASES, Scope};
 use super::{Input, Pipeline, Planner, Step, find_table};
 use crate::sql::Location;
 use crate::sql::ast::{self, Expr, ExprKind, Query};
+use crate::table::Table;
 
 impl Planner<'_> {
     /// Plans FROM, the lateral views and WHERE.
@@ -15,11 +18,10 @@ impl Planner<'_> {
         if let Some(ast::Relation { input, alias, at }) = &query.from {
             pipeline = match input {
                 ast::FromItem::Table(name) => {
-                    let table = find_table(self.tables, name);
-                    let table = table.map_err(|error| self.source.blame(*at, error))?.clone();
-                    let columns = table.columns().to_vec();
-                    let name = name.clone();
-                    Pipeline::new(Input::Table { name, table, projection: Vec::new() }, columns)
+                    self.scan(name, find_table(self.tables, name).cloned(), *at)?
+                }
+                ast::FromItem::Files(path) => {
+                    self.scan(path, Table::infer(path).map(Arc::new), *at)?
                 }
                 ast::FromItem::Query(query) => self.query(query, sees_order)?,
                 // A program sees the order of its rows, as a user does.
@@ -45,6 +47,12 @@ impl Planner<'_> {
             pipeline.push(Step::Filter(self.condition("WHERE", predicate, filter.at)?));
         }
         Ok((pipeline, scope))
+    }
+
+    fn scan(&self, name: &str, table: Result<Arc<Table>>, at: Location) -> Result<Pipeline> {
+        let table = table.map_err(|error| self.source.blame(at, error))?;
+        let (name, columns) = (name.to_owned(), table.columns().to_vec());
+        Ok(Pipeline::new(Input::Table { name, table, projection: Vec::new() }, columns))
     }
 
     fn union(&self, mut parts: Vec<Pipeline>, at: Location) -> Result<Pipeline> {

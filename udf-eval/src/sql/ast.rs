@@ -106,6 +106,8 @@ pub(crate) struct Relation {
 
 pub(crate) enum FromItem {
     Table(String),
+    /// The path of files that say what their columns are.
+    Files(String),
     /// A sub-query, or a query named by WITH, which may stand in many places.
     Query(Rc<Query>),
     UnionAll(Vec<Query>),

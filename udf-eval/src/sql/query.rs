@@ -136,6 +136,8 @@ impl Queries {
         refuse_values(parser)?;
         let (input, name) = if parser.peek_token_ref().token == Token::LParen {
             (FromItem::Query(Rc::new(parser.in_parentheses(|parser| self.query(parser))?)), None)
+        } else if matches!(parser.peek_token_ref().token, Token::SingleQuotedString(_)) {
+            (FromItem::Files(parser.string()?), None)
         } else {
             let name = parser.table_name()?;
             if parser.peek_token_ref().token == Token::LParen {

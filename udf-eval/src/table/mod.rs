@@ -4,6 +4,8 @@ mod definition;
 mod files;
 #[cfg(feature = "formats")]
 mod hive_times;
+#[cfg(feature = "formats")]
+mod inferred;
 mod memory;
 #[cfg(feature = "formats")]
 mod parquet;
@@ -55,6 +57,19 @@ impl Table {
             loaded: Vec::new(),
         };
         Self::new(definition.columns, rows)
+    }
+
+    /// The table of `FROM 'path'`, whose format and columns come from the files themselves.
+    #[cfg(feature = "formats")]
+    pub fn infer(path: &str) -> Result<Self> {
+        let loaded = files::matching(path)?;
+        let (format, columns) = inferred::format_and_columns(&loaded)?;
+        Self::new(columns, Storage::Files { format, lenient: None, location: None, loaded })
+    }
+
+    #[cfg(not(feature = "formats"))]
+    pub fn infer(_: &str) -> Result<Self> {
+        Err(text::needs_formats("a path after FROM"))
     }
 
     /// A table of batches in any Arrow layout.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, new_null_array};
 use arrow_schema::{DataType, FieldRef, Schema, SchemaRef, TimeUnit};
+use indexmap::IndexMap;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
@@ -15,6 +16,7 @@ use parquet::file::metadata::{FileMetaData, ParquetMetaData};
 use udfkit_core::{Column, Context, Conversion, Error, Result, SqlType, contain};
 
 use super::hive_times::HiveTimes;
+use super::inferred::{Columns, DECLARE};
 use super::scan::{ArraySink, BATCH_ROWS, Request, Split, Splits};
 use crate::chunk::map_leaves;
 use crate::paths::cannot_read;
@@ -39,9 +41,7 @@ struct RowGroup {
 pub(super) fn splits(paths: Vec<PathBuf>, request: &Request, cx: &Context) -> Result<Splits> {
     let mut splits: Splits = Vec::new();
     for path in paths {
-        let metadata = contain(|| footer(&path)).map_err(|cause| {
-            cannot_read(&path, cause).with_note("Is it a whole Parquet file, as the table says?")
-        })?;
+        let metadata = read_footer(&path)?;
         let sources = request.projection.iter().map(|&column| {
             find(metadata.schema(), &request.columns[column].0, request.lenient)
                 .map_err(|error| error.context(path.display()))
@@ -61,7 +61,30 @@ pub(super) fn splits(paths: Vec<PathBuf>, request: &Request, cx: &Context) -> Re
 }
 
 pub(super) fn schema(path: &Path) -> Option<SchemaRef> {
-    Some(contain(|| footer(path)).ok()?.schema().clone())
+    Some(read_footer(path).ok()?.schema().clone())
+}
+
+/// The columns that any of the files has. The scan reports a file that lacks one or has another type.
+pub(super) fn columns(paths: &[PathBuf]) -> Result<Columns> {
+    let mut columns = IndexMap::new();
+    for path in paths {
+        for field in read_footer(path)?.schema().fields() {
+            let place = || format!("{}, column `{}`", path.display(), field.name());
+            let ty = SqlType::from_arrow(field.data_type());
+            let ty = ty.map_err(|error| error.context(place()).with_note(DECLARE))?;
+            let known = columns.entry(field.name().to_lowercase()).or_insert(SqlType::Void);
+            if *known == SqlType::Void {
+                *known = ty;
+            }
+        }
+    }
+    Ok(columns.into_iter().collect())
+}
+
+fn read_footer(path: &Path) -> Result<ArrowReaderMetadata> {
+    contain(|| footer(path)).map_err(|cause| {
+        cannot_read(path, cause).with_note("Is it a whole Parquet file, as the table says?")
+    })
 }
 
 fn footer(path: &Path) -> Result<ArrowReaderMetadata> {

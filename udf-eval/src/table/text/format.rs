@@ -17,6 +17,12 @@ pub(in crate::table) struct TextFormat {
 }
 
 impl TextFormat {
+    /// UTF-8 with no footer.
+    #[cfg(feature = "formats")]
+    pub(super) fn plain(dialect: Option<Dialect>, header_lines: usize) -> Self {
+        Self { dialect, header_lines, footer_lines: 0, encoding: encoding_rs::UTF_8 }
+    }
+
     pub(super) fn line_ends(&self) -> LineEnds {
         self.dialect.as_ref().map_or(LineEnds::Any, |dialect| dialect.line_ends)
     }

@@ -13,6 +13,10 @@ mod fields;
 mod format;
 mod index;
 #[cfg(feature = "formats")]
+mod infer_csv;
+#[cfg(feature = "formats")]
+mod infer_json;
+#[cfg(feature = "formats")]
 mod json;
 mod lines;
 mod nested;
@@ -27,6 +31,10 @@ mod write;
 
 pub(super) use dialect::Dialect;
 pub(super) use format::{TextFormat, needs_formats};
+#[cfg(feature = "formats")]
+pub(super) use infer_csv::infer_csv;
+#[cfg(feature = "formats")]
+pub(super) use infer_json::infer_json;
 pub(super) use lines::LineEnds;
 pub(super) use splits::splits;
 pub(super) use stream::read_stream;

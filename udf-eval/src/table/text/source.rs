@@ -112,7 +112,7 @@ impl TextFile {
         Ok(bytes)
     }
 
-    fn open(&self, offset: u64) -> io::Result<Box<dyn Read>> {
+    pub fn open(&self, offset: u64) -> io::Result<Box<dyn Read>> {
         let mut file = File::open(&self.path)?;
         #[cfg(feature = "formats")]
         if self.is_gzip {

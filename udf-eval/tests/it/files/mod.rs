@@ -4,6 +4,8 @@
 mod csv;
 mod delimited;
 #[cfg(feature = "formats")]
+mod inferred;
+#[cfg(feature = "formats")]
 mod json;
 mod loading;
 mod misreads;

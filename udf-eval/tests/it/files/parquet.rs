@@ -15,7 +15,7 @@ use parquet::schema::parser::parse_message_type;
 use super::{ALL, Fixture, LENIENT};
 
 /// Three rows in two row groups.
-fn file() -> Vec<u8> {
+pub(super) fn file() -> Vec<u8> {
     let lists = [Some(vec![Some(1), None]), None, Some(vec![])];
     let batch = RecordBatch::try_from_iter([
         ("ID", Arc::new(Int64Array::from(vec![1, 2, 3_000_000_000])) as ArrayRef),
