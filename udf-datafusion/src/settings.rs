@@ -9,6 +9,8 @@ use datafusion::error::Result;
 use datafusion::prelude::SessionContext;
 use udfkit_core::Context;
 
+const OWN_SETTINGS: [&str; 2] = ["reuse_results", "query.start"];
+
 /// What `SET udfkit.KEY = …` and [`add_file`] have stored.
 #[derive(Clone, Debug, Default)]
 struct Settings(Context);
@@ -31,13 +33,16 @@ impl ExtensionOptions for Settings {
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        self.0.config.insert(key.to_owned(), value.to_owned());
+        // DataFusion has taken the prefix off, but udfkit's own settings have it in their names.
+        let is_own = OWN_SETTINGS.contains(&key);
+        let key = if is_own { format!("{}.{key}", Self::PREFIX) } else { key.to_owned() };
+        self.0.config.insert(key, value.to_owned());
         Ok(())
     }
 
     fn entries(&self) -> Vec<ConfigEntry> {
         let entry = |(key, value): (&String, &String)| ConfigEntry {
-            key: format!("{}.{key}", Self::PREFIX),
+            key: format!("{}.{}", Self::PREFIX, key.strip_prefix("udfkit.").unwrap_or(key)),
             value: Some(value.clone()),
             description: "A setting that udfkit functions read",
         };

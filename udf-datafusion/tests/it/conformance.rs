@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use datafusion::error::DataFusionError;
 use datafusion::prelude::SessionContext;
 use regex::{Captures, Regex};
 use udfkit::SqlType;
@@ -55,12 +56,17 @@ fn respell(sql: &str) -> String {
     respelled.into_owned()
 }
 
+/// A function's own error, which has its kind. DataFusion's errors have none.
+fn with_kind(error: DataFusionError) -> udfkit::Error {
+    udfkit_datafusion::cause(&error).cloned().unwrap_or_else(|| error.into())
+}
+
 async fn answer(ctx: &SessionContext, sql: &str) -> udfkit::Result<Answer> {
-    let frame = udfkit_datafusion::sql(ctx, &respell(sql)).await?;
+    let frame = udfkit_datafusion::sql(ctx, &respell(sql)).await.map_err(with_kind)?;
     let fields = frame.schema().fields().iter();
     let types =
         fields.map(|f| SqlType::from_arrow(f.data_type())).collect::<Result<Vec<_>, _>>()?;
-    Answer::from_batches(&types, &frame.collect().await?)
+    Answer::from_batches(&types, &frame.collect().await.map_err(with_kind)?)
 }
 
 #[tokio::test]

@@ -16,6 +16,13 @@ SELECT unhex('4162') like '2'
 SELECT regexp_replace('ab','(a)(?=b)','[$1]'),regexp_replace('é','(?iu)É','x'),'ab' rlike '(?i)(A)\\1?B'
 SELECT positive(-2147483647 - 1)
 SELECT array(1) < array(1)
+SELECT array(1,2) = array(1,2)
+SELECT map(1,2) = map(1,2)
+SELECT not(-0.0D)
+SELECT array(1) + 2.5D
+SELECT array(1) = 2.5D
+SELECT array(1) < '7'
+SELECT array(1) between date '2020-02-29' and date '2020-02-29'
 
 -- Its decimal literals have other digits.
 SELECT round(1.5,0), round(100BD,-1), round(5,-1), round(1.50BD,1), bround(0.5), round(1.5,1)
@@ -42,3 +49,12 @@ SELECT from_utc_timestamp('1582-10-04','UTC')
 SELECT conv('10',10L,2)
 SELECT shiftleft(1,1L)
 SELECT factorial(2L)
+SELECT regexp_extract('a123','([0-9])',2L)
+
+-- Its planner refuses these too, but with an error of its own.
+SELECT sum(sum(x)) FROM (SELECT inline(array(named_struct('k','a','x',1,'y',2.5D),named_struct('k','b','x',4,'y',1D),named_struct('k','a','x',3,'y',8D),named_struct('k','a','x',cast(NULL as int),'y',3D),named_struct('k',cast(NULL as string),'x',7,'y',cast(NULL as double)),named_struct('k','a','x',3,'y',4D)))) t
+SELECT nosuch(1)
+SELECT substr('abc')
+SELECT explode(map('a',1)) AS k
+SELECT explode(array(1)) + 1
+SELECT explode(explode(array(array(1))))

@@ -190,6 +190,8 @@ async fn string_views_pass_without_a_copy() {
     let start = texts.value(0).as_ptr();
     ctx.register_batch("t", RecordBatch::try_from_iter([("s", Arc::new(texts) as _)]).unwrap())
         .unwrap();
+    // A result that is kept for later rows is a copy.
+    rows(&ctx, "SET udfkit.reuse_results = false").await;
     let result = batches(&ctx, "SELECT tail(s) FROM t").await.unwrap();
     assert_eq!(result[0].column(0).as_string_view().value(0).as_ptr(), start.wrapping_add(1));
 }

@@ -30,7 +30,9 @@ pub fn numbers(values: impl IntoIterator<Item = i64>) -> Column {
 fn the_data_is_not_copied_either_way() {
     let texts =
         StringArray::from(vec!["  a text that is too long for a view to hold  "; 100]).slice(1, 99);
-    let context = Context { string_views: true, ..Context::default() };
+    // A result that is kept for later rows is a copy.
+    let config = [("udfkit.reuse_results".into(), "false".into())].into();
+    let context = Context { string_views: true, config, ..Context::default() };
     let run = |name| {
         let input = Column::from_arrow(&texts, &SqlType::String, &context).unwrap();
         evaluate(&bind(&probes(), name, SqlType::String, &context), input)
