@@ -23,7 +23,6 @@ pub mod guide {
 #[doc = include_str!("../README.md")]
 mod readme {}
 
-mod allocator;
 #[cfg(feature = "plugin")]
 #[doc(hidden)]
 pub mod plugin;
@@ -31,20 +30,19 @@ pub mod plugin;
 #[doc(hidden)]
 pub use udfkit_core::__private;
 
-pub use self::allocator::Allocator;
 // For authors of functions.
 pub use udfkit_core::{
-    Any, AnyType, Batch, Bytes, Call, Column, Days, Decimal, Element, Error, ErrorKind, Fields,
-    FromBytes, Items, Lazy, List, ListIter, ListOf, MAX_VALUE_BYTES, Map, MapOf, Moment, Owned,
-    Parsed, Result, Ret, Rounding, SqlType, Str, StructOf, Text, UdfType, Value, Variadic, View,
-    Zone, text, udaf, udf, udtf,
+    Allocator, Any, AnyType, Batch, Bytes, Call, Column, Days, Decimal, Element, Error, ErrorKind,
+    Fields, FromBytes, Items, Lazy, List, ListIter, ListOf, MAX_VALUE_BYTES, Map, MapOf, Moment,
+    Owned, Parsed, Result, Ret, Rounding, SqlType, Str, StructOf, Text, UdfType, Value, Variadic,
+    View, Zone, text, udaf, udf, udtf,
 };
 // For hosts that run functions.
 pub use udfkit_core::{
-    AggregateKernel, Argument, Bound, Context, Conversion, Deferred, Factory, Form, Function,
-    FunctionInfo, Groups, Kernels, Kind, Origin, Parameter, Plan, Registry, RowBuffer, RowSlot,
-    ScalarKernel, Shape, Signature, Sink, TIMESTAMP_EXTENSION, TableKernel, TableOutput, contain,
-    nearest,
+    Activity, AggregateKernel, Argument, Bound, Context, Conversion, Deferred, Factory, Form,
+    Function, FunctionInfo, Groups, Kernels, Kind, Origin, Parameter, Plan, Registry, RowBuffer,
+    RowSlot, ScalarKernel, Shape, Signature, Sink, TIMESTAMP_EXTENSION, TableKernel, TableOutput,
+    contain, nearest,
 };
 pub use udfkit_host::{
     ArrowAggregate, ArrowArgument, ArrowInputs, ArrowScalar, ArrowTable, CallSite, Datum, Lateral,
@@ -58,6 +56,10 @@ pub use udfkit_eval::{Monitor, RowStream, Rows, Session};
 pub use udfkit_eval::{assert_sql, test_examples};
 #[cfg(feature = "builtins")]
 use udfkit_std as _;
+
+#[cfg(feature = "allocator")]
+#[global_allocator]
+static GLOBAL: Allocator = Allocator;
 
 /// What an author of functions needs.
 pub mod prelude {

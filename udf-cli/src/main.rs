@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+mod bench;
+mod build;
 mod console;
 mod docs;
 mod new;
@@ -38,6 +40,7 @@ enum Command {
     /// Prints a library's reference, in Markdown
     Docs(docs::Docs),
     Package(package::Package),
+    Bench(bench::Bench),
     /// Applies expressions to Hive's tab-separated rows on standard input, as a TRANSFORM program
     Transform(transform::TransformCommand),
 }
@@ -46,6 +49,7 @@ impl Cli {
     fn run(self) -> Result<()> {
         match self.command {
             Some(Command::Package(package)) => package.run(),
+            Some(Command::Bench(bench)) => bench.run(),
             None => self.query.run(),
             Some(Command::New(new)) => new.run(),
             Some(Command::Docs(docs)) => docs.run(),

@@ -10,7 +10,7 @@ use udfkit_eval::{RowStream, Session};
 pub struct Setup {
     /// Loads a library, and registers each of its functions; may be repeated
     #[arg(long, value_name = "LIBRARY")]
-    load: Vec<PathBuf>,
+    pub load: Vec<PathBuf>,
 
     /// Registers the functions in DIR/udf.properties, from the libraries in DIR/data/externalFunctions
     #[arg(long, value_name = "DIR")]

@@ -3,6 +3,8 @@
 //! Data goes one way: declaration → [`Registry`] → [`Function::bind`] → kernel → host. A host sees
 //! three kernels, [`ScalarKernel`], [`AggregateKernel`] and [`TableKernel`], which read and write [`Column`]s.
 
+mod activity;
+mod allocator;
 mod argument;
 mod arrow;
 mod bind;
@@ -35,6 +37,8 @@ mod whole;
 pub use udfkit_macros::{UdfType, udaf, udf, udtf};
 pub use {arrow_array, arrow_buffer, arrow_schema, chrono, indexmap, log};
 
+pub use self::activity::Activity;
+pub use self::allocator::Allocator;
 pub use self::argument::Argument;
 pub use self::arrow::FlatBuffers;
 pub use self::call::Call;

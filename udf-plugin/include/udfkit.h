@@ -154,6 +154,18 @@ typedef struct UdfkitSink {
   bool is_full;
 } UdfkitSink;
 
+// What one thread has done so far in a plugin, for a host that profiles it.
+typedef struct UdfkitActivity {
+  // Blocks of memory asked for. It stays 0 in a plugin without udfkit's allocator.
+  uint64_t allocations;
+  // Rows that an author's `evaluate_batch` computed.
+  uint64_t batched_rows;
+  // Rows that a vectorised loop computed.
+  uint64_t vectorised_rows;
+  // Rows that took the result of an earlier row with the same arguments.
+  uint64_t reused_rows;
+} UdfkitActivity;
+
 // A plugin's entry points.
 typedef struct UdfkitPlugin {
   // The first call. It points `manifest` at JSON that lists the functions and lives for ever.
@@ -237,6 +249,8 @@ typedef struct UdfkitPlugin {
                                  struct UdfkitSink *sink);
   // Pushes the rows that a table function gives at the end of its input.
   struct UdfkitError *(*close)(struct UdfkitKernel *kernel, struct UdfkitSink *sink);
+  // The calling thread's counts.
+  struct UdfkitActivity (*activity)(void);
 } UdfkitPlugin;
 
 // The type of `udfkit_plugin_v2`, the one function that a plugin exports.

@@ -127,6 +127,19 @@ pub struct UdfkitSink {
     pub is_full: bool,
 }
 
+/// What one thread has done so far in a plugin, for a host that profiles it.
+#[repr(C)]
+pub struct UdfkitActivity {
+    /// Blocks of memory asked for. It stays 0 in a plugin without udfkit's allocator.
+    pub allocations: u64,
+    /// Rows that an author's `evaluate_batch` computed.
+    pub batched_rows: u64,
+    /// Rows that a vectorised loop computed.
+    pub vectorised_rows: u64,
+    /// Rows that took the result of an earlier row with the same arguments.
+    pub reused_rows: u64,
+}
+
 /// A plugin's entry points.
 #[repr(C)]
 pub struct UdfkitPlugin {
@@ -248,4 +261,7 @@ pub struct UdfkitPlugin {
     /// Pushes the rows that a table function gives at the end of its input.
     pub close:
         unsafe extern "C" fn(kernel: *mut UdfkitKernel, sink: *mut UdfkitSink) -> *mut UdfkitError,
+
+    /// The calling thread's counts.
+    pub activity: extern "C" fn() -> UdfkitActivity,
 }

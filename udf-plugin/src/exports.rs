@@ -39,6 +39,7 @@ impl Exports {
                 functions: infos,
             },
             functions,
+            activity: crate::guest::activity,
         })
     }
 

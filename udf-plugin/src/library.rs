@@ -4,7 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use udfkit_core::{Function, FunctionInfo};
+use udfkit_core::{Activity, Function, FunctionInfo};
+
+use crate::abi::UdfkitActivity;
 
 /// What a library holds. It crosses the C interface as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +24,7 @@ pub struct Manifest {
 pub struct Library {
     pub(crate) manifest: Manifest,
     pub(crate) functions: Vec<Arc<dyn Function>>,
+    pub(crate) activity: extern "C" fn() -> UdfkitActivity,
 }
 
 impl Library {
@@ -38,6 +41,13 @@ impl Library {
     /// The function that `CREATE FUNCTION … AS 'class'` names.
     pub fn class(&self, class: &str) -> Option<&Arc<dyn Function>> {
         self.functions.iter().find(|function| function.info().class.as_deref() == Some(class))
+    }
+
+    /// What the calling thread has done so far in this library.
+    pub fn activity(&self) -> Activity {
+        let UdfkitActivity { allocations, batched_rows, vectorised_rows, reused_rows } =
+            (self.activity)();
+        Activity { allocations, batched_rows, vectorised_rows, reused_rows }
     }
 }
 

@@ -1,7 +1,6 @@
 //! `udfkit package`: a crate's functions as one JAR for Hive and Spark, or as a folder for HetuEngine.
 
 mod archive;
-mod build;
 mod class_file;
 mod functions;
 mod glibc;
@@ -15,8 +14,8 @@ use udfkit_core::{Error, Result};
 use udfkit_plugin::{Library, jar};
 
 use self::archive::Contents;
-use self::build::{Crate, Target};
 use self::shim::Engines;
+use crate::build::{Crate, Target};
 
 /// Builds the crate in this folder into a JAR for Hive and Spark, and a script that registers its functions.
 ///
@@ -53,7 +52,7 @@ impl Package {
 
         let folder = source.target_folder().join("udfkit");
         fs::create_dir_all(&folder).map_err(|error| Error::new(error).context(folder.display()))?;
-        let resources = &source.folder().join("resources");
+        let resources = &source.resources();
         let contents = Contents { crate_name: &manifest.name, libraries: &libraries, resources };
         let written = match self.engines {
             Engines::HiveAndSpark => functions::write(&folder, source.name(), manifest, &contents)?,

@@ -1,5 +1,6 @@
 //! The `udfkit` binary, run as a user runs it.
 
+mod bench;
 mod package;
 mod plugin;
 mod query;

@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::{folder, udfkit};
 
 /// Cargo builds the plugins that are this test's dependencies into the test's own folder.
-fn library(name: &str) -> String {
+pub fn library(name: &str) -> String {
     let file = format!("{DLL_PREFIX}{name}{DLL_SUFFIX}");
     std::env::current_exe().unwrap().with_file_name(file).to_str().unwrap().to_owned()
 }

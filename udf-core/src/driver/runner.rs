@@ -4,6 +4,7 @@ use std::any::Any;
 
 use super::dense::Dense;
 use super::overload::BoundOverload;
+use crate::activity::FastPath;
 use crate::column::RowSet;
 use crate::error::bail;
 use crate::loops::{Op, Task};
@@ -84,7 +85,9 @@ impl Runner<'_> {
         let this = if self.bound.overload.has_receiver { &mut *self.this } else { &mut () };
         let is_filled =
             self.scratch.dense.run(self.bound.overload.run, this, &self.args, live, out);
-        if !is_filled {
+        if is_filled {
+            FastPath::Vectorised.count(live.count());
+        } else {
             out.clear();
         }
         is_filled
@@ -173,6 +176,7 @@ impl Runner<'_> {
             out.validity.keep_only(live);
         }
         bound.end_output(out);
+        FastPath::Batched.count(live.count());
         Ok(true)
     }
 }

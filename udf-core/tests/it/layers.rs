@@ -5,8 +5,9 @@ use std::fs;
 use std::path::Path;
 
 /// From the bottom up.
-const MODULES: &str = "error panic cpu digits types context decimal time column shape data text arrow \
-    whole convert encoding argument signature kernel function call params state loops declare driver bind registry";
+const MODULES: &str = "allocator activity error panic cpu digits types context decimal time column \
+    shape data text arrow whole convert encoding argument signature kernel function \
+    call params state loops declare driver bind registry";
 
 /// The code of a file, or of all the files in a folder, without comments.
 fn code(path: &Path) -> String {

@@ -14,10 +14,10 @@ mod table;
 use std::ffi::{CString, c_char};
 use std::sync::OnceLock;
 
-use udfkit_core::{Registry, Result};
+use udfkit_core::{Activity, Registry, Result};
 
 use crate::Exports;
-use crate::abi::{UdfkitError, UdfkitPlugin};
+use crate::abi::{UdfkitActivity, UdfkitError, UdfkitPlugin};
 use crate::crossing::error::report;
 use crate::crossing::{c_text, misuse};
 
@@ -56,7 +56,14 @@ pub const fn entry_points(
         size: aggregate::size,
         process: table::process,
         close: table::close,
+        activity,
     }
+}
+
+pub(crate) extern "C" fn activity() -> UdfkitActivity {
+    let Activity { allocations, batched_rows, vectorised_rows, reused_rows } =
+        Activity::of_this_thread();
+    UdfkitActivity { allocations, batched_rows, vectorised_rows, reused_rows }
 }
 
 /// The body of [`UdfkitPlugin::open`].

@@ -106,7 +106,7 @@ fn open(plugin: &'static UdfkitPlugin) -> Result<Library> {
     let functions = (manifest.functions.iter().cloned())
         .map(|info| Arc::new(LoadedFunction { plugin, info }) as Arc<dyn Function>)
         .collect();
-    Ok(Library { manifest, functions })
+    Ok(Library { manifest, functions, activity: plugin.activity })
 }
 
 /// # Safety

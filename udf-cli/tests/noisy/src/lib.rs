@@ -1,4 +1,4 @@
-//! A plugin whose function uses the standard streams.
+//! A plugin with a function that uses the standard streams, and two for `udfkit bench` to measure.
 
 use std::process::Command;
 
@@ -13,5 +13,18 @@ fn noisy(n: i32) -> Result<i32> {
     }
     Ok(n)
 }
+
+#[udf]
+fn shout(text: &str) -> String {
+    text.to_uppercase()
+}
+
+#[udf]
+fn twice(n: i64) -> i64 {
+    n.wrapping_mul(2)
+}
+
+#[global_allocator]
+static ALLOCATOR: udfkit::Allocator = udfkit::Allocator;
 
 udfkit::export_plugin!();

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use self::keys::Keys;
 use self::ledger::{Ledger, TIMED_ROWS};
 use super::runner::Runner;
+use crate::activity::FastPath;
 use crate::column::{RowSet, ones};
 use crate::{Column, Result};
 
@@ -100,6 +101,7 @@ impl Repeats {
         if new > 0 {
             kept.forget_if_full();
         }
+        FastPath::Reused.count(rows - new);
         ledger.settle(rows, new, started.map(|started| nanos_since(started) - in_function));
         Ok(true)
     }

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use cargo_metadata::{DependencyKind, Message, Metadata, MetadataCommand, Package};
@@ -40,8 +40,7 @@ impl Crate {
         let workspace = MetadataCommand::new().no_deps().exec()?;
         let [package] = workspace.workspace_default_packages()[..] else {
             return Err(
-                "this folder is a workspace: run `udfkit package` in the folder of one crate"
-                    .into(),
+                "this folder is a workspace: run the command in the folder of one crate".into()
             );
         };
         if !package.targets.iter().any(|target| target.is_cdylib()) {
@@ -57,8 +56,9 @@ impl Crate {
         &self.package.name
     }
 
-    pub fn folder(&self) -> &Path {
-        self.package.manifest_path.as_std_path().parent().expect("a manifest is in a folder")
+    /// The folder of the files that `call.shared` finds, which need not exist.
+    pub fn resources(&self) -> PathBuf {
+        self.package.manifest_path.with_file_name("resources").into()
     }
 
     pub fn target_folder(&self) -> &Path {

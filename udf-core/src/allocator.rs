@@ -25,6 +25,7 @@ struct FreeList {
 struct Lists {
     by_size: [FreeList; SIZES.len()],
     is_opened: Cell<bool>,
+    allocations: Cell<u64>,
 }
 
 /// Frees a thread's blocks as it ends. `LISTS` has no destructor itself, which makes it quicker to reach.
@@ -35,9 +36,22 @@ thread_local! {
         Lists {
             by_size: [const { FreeList { first: Cell::new(ptr::null_mut()), space: Cell::new(0) } }; SIZES.len()],
             is_opened: Cell::new(false),
+            allocations: Cell::new(0),
         }
     };
     static CLOSER: Closer = const { Closer };
+}
+
+/// How many blocks this thread has asked [`Allocator`] for.
+pub(crate) fn allocations() -> u64 {
+    LISTS.with(|lists| lists.allocations.get())
+}
+
+impl Lists {
+    #[inline(always)]
+    fn count_allocation(&self) {
+        self.allocations.set(self.allocations.get() + 1);
+    }
 }
 
 impl FreeList {
@@ -113,7 +127,10 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let class = class_of(layout.size(), layout.align());
-        let kept = class.and_then(|class| LISTS.with(|lists| lists.by_size[class].pop()));
+        let kept = LISTS.with(|lists| {
+            lists.count_allocation();
+            lists.by_size[class?].pop()
+        });
         // SAFETY: neither layout is empty.
         kept.unwrap_or_else(|| unsafe { System.alloc(class.map_or(layout, block_layout)) })
     }
@@ -123,6 +140,7 @@ unsafe impl GlobalAlloc for Allocator {
         // SAFETY: the caller's promise, and a block that is not null has the size asked for.
         unsafe {
             if class_of(layout.size(), layout.align()).is_none() {
+                LISTS.with(Lists::count_allocation);
                 return System.alloc_zeroed(layout);
             }
             let block = self.alloc(layout);
@@ -165,7 +183,3 @@ unsafe impl GlobalAlloc for Allocator {
         }
     }
 }
-
-#[cfg(feature = "allocator")]
-#[global_allocator]
-static GLOBAL: Allocator = Allocator;
