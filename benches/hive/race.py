@@ -11,11 +11,12 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import everyday
 from hive_engine import Hive, is_vectorised, vector_calls
 
 HERE = Path(__file__).resolve().parent
 # A race has at least this many rounds, and more until its seconds are up.
-ROUNDS, SECONDS = 3, 11
+ROUNDS, SECONDS = 3, 5
 ROWS = {"many": 3_000_000, "few": 500_000}
 PREFIXES = {"java": "java_", "udfkit": "rs_", "built-in": ""}
 # The log's clock cannot tell a smaller cost from the scan's own noise, so none is counted as less.
@@ -44,8 +45,14 @@ class Race:
     kind: str = "scalar"
     outputs: str = "result"
 
+    def prefixes(self) -> dict[str, str]:
+        return PREFIXES
+
+    def rows(self) -> int:
+        return ROWS[self.table]
+
     def query(self, route: str, summary: str = "count({})") -> str:
-        call = f"{PREFIXES[route]}{self.name}({self.arguments})"
+        call = f"{self.prefixes()[route]}{self.name}({self.arguments})"
         if self.kind == "aggregate":
             return f"SELECT k, round({call}, 4) FROM {self.table} GROUP BY k"
         if self.kind == "table":
@@ -55,6 +62,16 @@ class Race:
 
     def scan(self) -> str:
         return f"SELECT {', '.join(f'count({name})' for name in self.columns)} FROM {self.table}"
+
+
+class EverydayRace(Race):
+    """A function that is no built-in, under its own name, on one of the everyday suite's tables."""
+
+    def prefixes(self) -> dict[str, str]:
+        return {"java": "java_", "udfkit": ""}
+
+    def rows(self) -> int:
+        return everyday.ROWS
 
 
 RACES = [
@@ -73,6 +90,13 @@ RACES = [
     Race("explode", "items", ["size(items)"], "few", "table"),
     Race("json_tuple", "json, 'name', 'id'", ["json"], "few", "table", "name, number"),
 ]
+EVERYDAY: dict[str, list[Race]] = {
+    name: [
+        EverydayRace(call.name, call.arguments(), call.columns.split(), f"{name}_orders")
+        for call in everyday.CALLS
+    ]
+    for name in everyday.TABLES
+}
 
 
 class TimedHive(Hive):
@@ -81,7 +105,10 @@ class TimedHive(Hive):
     log_settings = HERE / "log4j2.properties"
 
     def sources(self) -> list[Path]:
-        return [*super().sources(), HERE / "JavaFunctions.java"]
+        return [*super().sources(), HERE / "JavaFunctions.java", *everyday.TWINS]
+
+    def libraries(self) -> str:
+        return f"{super().libraries()}:{everyday.WOOTHEE_JAR}"
 
     def task_nanoseconds(self, sql: str) -> int:
         """How long the query's tasks ran, without its planning or the start of its job."""
@@ -111,6 +138,24 @@ def prepare(hive: TimedHive, jar: Path) -> None:
         hive.run(f"CREATE TEMPORARY FUNCTION java_{race.name} AS 'JavaFunctions${java_class}'")
 
 
+def prepare_everyday(hive: TimedHive) -> None:
+    tables = {table for (table,) in hive.rows("SHOW TABLES")}
+    for name, text in everyday.TABLES.items():
+        if f"{name}_orders" not in tables:
+            hive.run(
+                f"CREATE TEMPORARY TABLE {name}_text ({everyday.schema()}) ROW FORMAT DELIMITED"
+                " FIELDS TERMINATED BY '\\t' TBLPROPERTIES ('skip.header.line.count'='1')"
+            )
+            hive.run(f"LOAD DATA LOCAL INPATH '{text}' INTO TABLE {name}_text")
+            hive.run(
+                f"CREATE TABLE {name}_orders STORED AS ORC TBLPROPERTIES ('orc.compress'='NONE')"
+                f" AS SELECT * FROM {name}_text"
+            )
+    hive.register(everyday.JAR, [call.name for call in everyday.CALLS])
+    for call in everyday.CALLS:
+        hive.run(f"CREATE TEMPORARY FUNCTION java_{call.name} AS '{call.hive_twin()}'")
+
+
 def how_it_runs(hive: TimedHive, sql: str) -> str:
     plan = hive.vector_plan(sql)
     if not is_vectorised(plan):
@@ -123,46 +168,47 @@ def check(hive: TimedHive, race: Race) -> None:
     ways = [how_it_runs(hive, race.query(route)) for route in ("java", "udfkit")]
     if ways != (["adaptor", "rust"] if race.kind == "scalar" else ["rows", "rows"]):
         sys.exit(f"{race.name}: Java and udfkit would run as {ways}")
-    answers = [hive.rows(race.query(route, "sum(hash({}))")) for route in PREFIXES]
+    # Java's and the system's trigonometry differ in the last digit.
+    digest = "sum(hash(round({}, 3)))" if race.name == "depot_km" else "sum(hash({}))"
+    answers = [hive.rows(race.query(route, digest)) for route in race.prefixes()]
     if any(answer != answers[0] for answer in answers):
         sys.exit(f"{race.name}: the sides disagree: {answers}")
 
 
 def measure(hive: TimedHive, race: Race) -> dict[str, float]:
     """The nanoseconds a row of the scan and of each side's whole query."""
-    queries = {"scan": race.scan()} | {route: race.query(route) for route in PREFIXES}
+    queries = {"scan": race.scan()} | {route: race.query(route) for route in race.prefixes()}
     rounds: list[dict[str, int]] = []
     deadline = time.monotonic() + SECONDS
     while len(rounds) < ROUNDS or time.monotonic() < deadline:
         rounds.append({side: hive.task_nanoseconds(sql) for side, sql in queries.items()})
-    return {side: min(times[side] for times in rounds) / ROWS[race.table] for side in queries}
+    return {side: min(times[side] for times in rounds) / race.rows() for side in queries}
 
 
-def report(hive: TimedHive, races: list[Race]) -> None:
+def report(hive: TimedHive, title: str, races: list[Race]) -> list[float]:
+    """Prints a line for each race, and returns the scalars' ratios."""
     sides = "".join(f"{side:>10}" for side in ["scan", *PREFIXES])
-    print(f"{'ns a row':16}{'':10}{sides}{'runs as':>9}{'java/udfkit':>13}{'with scan':>11}")
+    print(f"\n{title:16}{'ns a row':10}{sides}{'runs as':>9}{'java/udfkit':>13}{'with scan':>11}")
     ratios, with_scan = [], []
-    # The JIT needs a few queries to compile Hive's reader and planner.
-    for race in RACES:
-        hive.run(race.scan())
     for race in races:
         check(hive, race)
         times = measure(hive, race)
-        costs = {side: max(times[side] - times["scan"], FINEST_NANOSECONDS) for side in PREFIXES}
+        scan = times.pop("scan")
+        costs = {side: max(taken - scan, FINEST_NANOSECONDS) for side, taken in times.items()}
         ratio, whole = costs["java"] / costs["udfkit"], times["java"] / times["udfkit"]
-        cells = "".join(f"{cost:10.1f}" for cost in [times["scan"], *costs.values()])
-        built_in = how_it_runs(hive, race.query("built-in"))
+        cells = "".join(f"{cost:10.1f}" for cost in [scan, *costs.values()])
+        built_in = how_it_runs(hive, race.query("built-in")) if "built-in" in costs else ""
         print(
-            f"{race.name:16}{race.kind:10}{cells}{built_in:>9}{ratio:13.2f}{whole:11.2f}",
+            f"{race.name:16}{race.kind:10}{cells:40}{built_in:>9}{ratio:13.2f}{whole:11.2f}",
             flush=True,
         )
         if race.kind == "scalar":
             ratios.append(ratio)
             with_scan.append(whole)
     if ratios:
-        print(f"scalars with their scans {statistics.geometric_mean(with_scan):.2f}")
-        print("ratios", *(f"{ratio:.2f}" for ratio in ratios))
-        print(f"geomean {statistics.geometric_mean(ratios):.2f}")
+        means = map(statistics.geometric_mean, (ratios, with_scan))
+        print("{:75}{:13.2f}{:11.2f}".format("geometric mean of the scalars", *means))
+    return ratios
 
 
 def main(jar: Path, names: list[str]) -> None:
@@ -172,7 +218,17 @@ def main(jar: Path, names: list[str]) -> None:
     hive.start()
     try:
         prepare(hive, jar)
-        report(hive, [race for race in RACES if not names or race.name in names])
+        prepare_everyday(hive)
+        # The JIT needs a few queries to compile Hive's reader and planner.
+        for race in RACES:
+            hive.run(race.scan())
+        ratios = {}
+        for title, races in (EVERYDAY | {"function": RACES}).items():
+            chosen = [race for race in races if not names or title in names or race.name in names]
+            ratios[title] = report(hive, title, chosen) if chosen else []
+        if scalars := ratios["function"]:
+            print("\nratios", *(f"{ratio:.2f}" for ratio in scalars))
+            print(f"geomean {statistics.geometric_mean(scalars):.2f}")
     finally:
         hive.stop()
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import everyday
+
 ROWS = {"many": 4_000_000, "few": 1_000_000, "sample": 20_000, "ten": 10}
 # Each route's prefix for a function's name.
 ROUTES = {"udfkit": "rs_", "Hive": "hive_", "Java": "java_", "built-in": ""}
@@ -41,11 +43,22 @@ class Case:
         """Spark has no table functions in Java."""
         return [route for route in ROUTES if route != "Java" or self.kind != "table"]
 
+    def function(self, route: str) -> str:
+        return ROUTES[route] + self.name
+
+    def sample(self) -> "Case":
+        """The same call on a few rows, for comparing answers."""
+        return replace(self, table="sample")
+
+    def is_inexact(self) -> bool:
+        """The last digits of a sum depend on the order of its terms."""
+        return self.kind == "aggregate"
+
     def rows(self) -> float:
         return ROWS[self.table] * self.share
 
     def results(self, route: str) -> str:
-        call = f"{ROUTES[route]}{self.name}({self.arguments})"
+        call = f"{self.function(route)}({self.arguments})"
         source = f"FROM {self.table} {self.clauses}"
         if self.kind == "aggregate":
             return f"SELECT {call} AS a {source} GROUP BY {self.keys}"
@@ -60,6 +73,31 @@ class Case:
         """Decodes the columns, and writes nothing."""
         counts = ", ".join(f"count({column})" for column in self.columns.split())
         return f"SELECT {counts} FROM {self.table} {self.clauses}"
+
+
+class EverydayCase(Case):
+    """A function that is no built-in, under its own name, on one of the everyday suite's tables."""
+
+    def routes(self) -> list[str]:
+        return [route for route in ROUTES if route != "built-in"]
+
+    def function(self, route: str) -> str:
+        return self.name if route == "udfkit" else super().function(route)
+
+    def sample(self) -> Case:
+        return self
+
+    def is_inexact(self) -> bool:
+        """Java's and the system's trigonometry differ in the last digit."""
+        return self.name == "depot_km"
+
+    def rows(self) -> float:
+        return everyday.ROWS
+
+
+def everyday_case(call: everyday.Call, table: str) -> Case:
+    reader = {"string": Case.reader, "boolean": "sum(int(a))"}.get(call.result, SUM)
+    return EverydayCase(call.name, call.arguments(), call.columns, table, call.hive_twin(), reader)
 
 
 SUM = "sum(a)"
@@ -88,6 +126,11 @@ FUNCTIONS = [
     ),
 ]
 NAMED = {case.name: case for case in FUNCTIONS}
+
+EVERYDAY = {
+    name: [everyday_case(call, f"{name}_orders") for call in everyday.CALLS]
+    for name in everyday.TABLES
+}
 
 ONE_OF_EACH_KIND = [NAMED[name] for name in ("year", "lower", "avg", "explode")]
 JOIN = "JOIN (SELECT id AS key FROM range(0, 100, 2)) ON k = key"

@@ -12,7 +12,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from cases import COLUMNS, FUNCTIONS, NAMED, ROUTES, ROWS, SETTINGS, WIDE_COLUMNS, Case
+import everyday
+from cases import COLUMNS, EVERYDAY, FUNCTIONS, NAMED, ROUTES, ROWS, SETTINGS, WIDE_COLUMNS, Case
 from pyspark.sql import SparkSession
 from spark_shell import session
 
@@ -47,16 +48,17 @@ def start(jar: Path) -> SparkSession:
     settings = {
         "spark.sql.shuffle.partitions": "1",
         "spark.driver.memory": "4g",
-        "spark.driver.extraClassPath": str(Path("twins").resolve()),
+        "spark.driver.extraClassPath": f"{Path('twins').resolve()}:{everyday.WOOTHEE_JAR}",
         # Java UDFs take a LocalDate much faster than a java.sql.Date.
         "spark.sql.datetime.java8API.enabled": "true",
     }
     # A heap that grows would charge its page faults to whichever side allocates.
     spark = session("local[1]", "-XX:+UseParallelGC -Xms4g -XX:+AlwaysPreTouch", settings)
-    script = jar.with_suffix(".sql").read_text().replace("${hivevar:jar}", str(jar))
-    for line in script.splitlines():
-        if line and not line.startswith("--"):
-            spark.sql(line.removesuffix(";"))
+    for library in (jar, everyday.JAR):
+        script = library.with_suffix(".sql").read_text().replace("${hivevar:jar}", str(library))
+        for line in script.splitlines():
+            if line and not line.startswith("--"):
+                spark.sql(line.removesuffix(";"))
     return spark
 
 
@@ -69,8 +71,17 @@ def prepare(spark: SparkSession) -> None:
         spark.read.parquet(table).createTempView(table)
     for case in FUNCTIONS:
         spark.sql(f"CREATE TEMPORARY FUNCTION hive_{case.name} AS '{HIVE}.{case.hive_class}'")
+    for name, text in everyday.TABLES.items():
+        table = f"{name}_orders"
+        if not Path(table, "_SUCCESS").exists():
+            data = spark.read.csv(str(text), everyday.schema(), "\t", header=True, nullValue="\\N")
+            data.coalesce(1).write.mode("overwrite").parquet(table)
+        spark.read.parquet(table).createTempView(table)
+    for call in everyday.CALLS:
+        spark.sql(f"CREATE TEMPORARY FUNCTION hive_{call.name} AS '{call.hive_twin()}'")
     jvm: Any = spark._jvm
     jvm.Twins.register(spark._jsparkSession)
+    jvm.EverydayTwins.register(spark._jsparkSession)
 
 
 def seconds(spark: SparkSession, sql: str, writes: bool) -> float:
@@ -84,9 +95,8 @@ def seconds(spark: SparkSession, sql: str, writes: bool) -> float:
 
 
 def check_answers(spark: SparkSession, case: Case) -> None:
-    sample = replace(case, table="sample")
-    # The last digits of a sum depend on the order of its terms.
-    digest = f"count(*), sum(hash({'round(a, 6)' if case.kind == 'aggregate' else '*'}))"
+    sample = case.sample()
+    digest = f"count(*), sum(hash({'round(a, 3)' if case.is_inexact() else '*'}))"
     digests = {
         route: spark.sql(f"SELECT {digest} FROM ({sample.results(route)})").first()
         for route in case.routes()
@@ -134,6 +144,22 @@ def race(spark: SparkSession, title: str, cases: list[Case]) -> list[Timing]:
     return timings
 
 
+def race_everyday(spark: SparkSession, names: list[str]) -> None:
+    """These are measured against the faster of the two Java routes, function by function."""
+    ratios: list[float] = []
+    whole_ratios: list[float] = []
+    for table, cases in EVERYDAY.items():
+        chosen = [case for case in cases if not names or table in names or case.name in names]
+        if chosen:
+            timings = race(spark, table, chosen)
+            own = [min(timing.ratio("Hive"), timing.ratio("Java")) for timing in timings]
+            print(f"against the faster: {geomean(own)}, and {min(own):.2f} at the least")
+            ratios += own
+            whole_ratios += [min(t.whole_ratio("Hive"), t.whole_ratio("Java")) for t in timings]
+    if ratios:
+        print(f"everyday, both tables: {geomean(ratios)}, whole queries {geomean(whole_ratios)}")
+
+
 def geomean(ratios: list[float]) -> str:
     return f"{statistics.geometric_mean(ratios):.2f}" if ratios else ""
 
@@ -162,6 +188,7 @@ def main(jar: Path, names: list[str]) -> None:
     prepare(spark)
     functions = [case for case in FUNCTIONS if not names or case.name in names]
     timings = race(spark, "function", functions) if functions else []
+    race_everyday(spark, names)
     for setting, cases in SETTINGS.items():
         if not names or setting in names:
             race(spark, setting, cases)

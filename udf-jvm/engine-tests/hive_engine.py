@@ -24,10 +24,13 @@ class Hive(Engine):
     def sources(self) -> list[Path]:
         return sorted((HERE / "hive").glob("*.java"))
 
+    def libraries(self) -> str:
+        return (CACHE / f"{self.name}.classpath").read_text()
+
     def java(self, *arguments: str, jars: tuple[Path, ...] = ()) -> list[str]:
         """The command that runs a class of the folder `hive` with this Hive's libraries."""
         jdk = CACHE / "jdk-8/bin"
-        libraries = (CACHE / f"{self.name}.classpath").read_text()
+        libraries = self.libraries()
         classes = self.folder / "classes"
         newest = max(source.stat().st_mtime for source in self.sources())
         if not classes.exists() or classes.stat().st_mtime < newest:
