@@ -145,7 +145,7 @@ def test_bytes_that_are_not_utf8_are_replaced_only_for_the_function(engine):
 
 
 def test_a_column_that_a_function_keeps_does_not_change(engine):
-    assert engine.row("SELECT min(rs_hoard(s)) FROM mixed") == ["0"]
+    assert engine.row("SELECT min(rs_kept_column(s)) FROM mixed") == ["0"]
 
 
 def test_large_results_make_batches_small(engine):

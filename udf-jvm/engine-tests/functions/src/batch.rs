@@ -57,10 +57,10 @@ impl BatchSize {
 
 /// Keeps each batch's column until the next one comes, and gives -1 if it changed meanwhile.
 #[derive(Default)]
-struct Hoard(Mutex<Option<(Column, String)>>);
+struct KeptColumn(Mutex<Option<(Column, String)>>);
 
 #[udf]
-impl Hoard {
+impl KeptColumn {
     fn evaluate(&self, text: &str) -> i64 {
         text.len() as i64
     }
