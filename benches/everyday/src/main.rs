@@ -1,7 +1,9 @@
 //! Races udfkit against arrow-udf on functions that nobody tuned, over unique and over skewed columns.
 //!
-//! `--export FOLDER` writes the two tables as text instead, for the suites that run in engines.
+//! `--overhead` measures the driver's own [`overhead`] instead, and `--export FOLDER` writes the two
+//! tables as text, for the suites that run in engines.
 
+mod overhead;
 mod table;
 
 use std::fs;
@@ -17,7 +19,6 @@ use udfkit::{ArrowArgument, CallSite, Context, Datum, Registry, Result};
 use crate::table::{COLUMNS, Row};
 
 const BATCH_ROWS: usize = 8192;
-/// Each timed run is a short query of its own, with a new kernel that has kept no results.
 const ROWS: usize = 16 * BATCH_ROWS;
 const EXPORTED_ROWS: usize = 1_000_000;
 
@@ -65,31 +66,47 @@ macro_rules! printed {
     }};
 }
 
+/// Some columns of the rows, as udfkit's batches.
+fn batches(columns: &[&str], rows: &[Row]) -> Vec<Vec<Datum>> {
+    let batch = |rows: &[Row]| {
+        columns.iter().map(|name| Datum::Array(array!(udfkit::arrow_array, rows, name))).collect()
+    };
+    rows.chunks(BATCH_ROWS).map(batch).collect()
+}
+
+fn bind(name: &str, batch: &[Datum], context: &Context) -> Result<CallSite> {
+    let argument = |datum: &Datum| ArrowArgument::Column(datum.array().data_type().clone());
+    let arguments: Vec<_> = batch.iter().map(argument).collect();
+    CallSite::bind_arrow(&**Registry::linked()?.get(name)?, &arguments, context)
+}
+
+/// One short query, whose kernel starts with no kept results.
+fn query(site: &CallSite, batches: &[Vec<Datum>]) {
+    let mut scalar = site.scalar().unwrap();
+    for batch in batches {
+        black_box(scalar.evaluate(batch, BATCH_ROWS, None, None).unwrap());
+    }
+}
+
 /// How many times as fast as the peer the function `name` is, and the nanoseconds a row of each.
 fn ratio(name: &str, columns: &[&str], peer: Peer, rows: &[Row]) -> Result<(f64, [f64; 2])> {
-    let batch = |rows: &[Row]| {
-        let ours = columns.iter().map(|name| Datum::Array(array!(udfkit::arrow_array, rows, name)));
-        let theirs = columns.iter().map(|name| (name, array!(peer_array, rows, name)));
-        (ours.collect::<Vec<_>>(), peer_array::RecordBatch::try_from_iter(theirs).unwrap())
+    let peers_batch = |rows: &[Row]| {
+        let arrays = columns.iter().map(|name| (name, array!(peer_array, rows, name)));
+        peer_array::RecordBatch::try_from_iter(arrays).unwrap()
     };
-    let (ours, theirs): (Vec<_>, Vec<_>) = rows.chunks(BATCH_ROWS).map(batch).unzip();
-    let argument = |datum: &Datum| ArrowArgument::Column(datum.array().data_type().clone());
-    let arguments: Vec<_> = ours[0].iter().map(argument).collect();
-    let site =
-        CallSite::bind_arrow(&**Registry::linked()?.get(name)?, &arguments, &Context::default())?;
+    let theirs: Vec<_> = rows.chunks(BATCH_ROWS).map(peers_batch).collect();
+    let ours = batches(columns, rows);
+    let site = bind(name, &ours[0], &Context::default())?;
 
     let mut scalar = site.scalar()?;
     for (ours, theirs) in ours.iter().zip(&theirs).take(2) {
         let answers = printed!(scalar.evaluate(ours, BATCH_ROWS, None, None)?);
         assert!(answers == printed!(peer(theirs)), "the answers of {name} differ");
     }
-    let seconds =
-        race([&mut || theirs.iter().for_each(|batch| _ = black_box(peer(batch))), &mut || {
-            let mut scalar = site.scalar().unwrap();
-            ours.iter().for_each(|batch| {
-                _ = black_box(scalar.evaluate(batch, BATCH_ROWS, None, None).unwrap())
-            });
-        }]);
+    let seconds = race([
+        &mut || theirs.iter().for_each(|batch| _ = black_box(peer(batch))),
+        &mut || query(&site, &ours),
+    ]);
     Ok((seconds[0] / seconds[1], seconds.map(|seconds| seconds * 1e9 / ROWS as f64)))
 }
 
@@ -123,12 +140,12 @@ fn export(folder: &Path) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    if let [flag, folder] = &std::env::args().skip(1).collect::<Vec<_>>()[..]
-        && flag == "--export"
-    {
-        return export(folder.as_ref());
-    }
     let unique = table::rows(ROWS, false);
+    match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
+        [flag, folder] if flag == "--export" => return export(folder.as_ref()),
+        [flag] if flag == "--overhead" => return overhead::run(&unique),
+        _ => {}
+    }
     section("respelled, not counted", "fast_", &unique)?;
     let ratios =
         [section("unique", "", &unique)?, section("skewed", "", &table::rows(ROWS, true))?];
