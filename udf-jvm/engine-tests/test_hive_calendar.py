@@ -48,7 +48,8 @@ def hive(request: pytest.FixtureRequest, new_york: Hive, passes: None) -> Iterat
 
 def rows(hive: Hive, sql: str) -> list:
     if hive.value_of("hive.fetch.task.conversion") == "none":
-        assert len(vector_calls(hive.vector_plan(sql))) == sql.count("rs_")
+        # Hive 4 copies a call into both branches of an `if` that it is compared with.
+        assert len(vector_calls(hive.vector_plan(sql))) >= sql.count("rs_")
     return hive.rows(sql)
 
 

@@ -17,8 +17,8 @@ fn below_unless(count: i64, bad: i64) -> impl Iterator<Item = Result<i64, &'stat
 }
 
 #[udtf]
-fn once(time: NaiveDateTime) -> impl Iterator<Item = NaiveDateTime> {
-    std::iter::once(time)
+fn once(time: &str) -> impl Iterator<Item = NaiveDateTime> {
+    udfkit::text::parse_timestamp(time).into_iter()
 }
 
 #[derive(Default, UdfType)]
