@@ -6,7 +6,7 @@ mod functions;
 use std::hint::black_box;
 use std::sync::Arc;
 
-use bench_harness::{is_selected, race, summarise};
+use bench_harness::{is_selected, race, summarise, without_reuse};
 use peer_array::RecordBatch;
 use udfkit::arrow_array::{ArrayRef, Int32Array};
 use udfkit::{ArrowArgument, CallSite, Context, Datum, Kind, Registry, Result};
@@ -119,7 +119,7 @@ fn bind(name: &str, batch: &[Datum]) -> Result<Ours> {
     let argument = |datum: &Datum| ArrowArgument::Column(datum.array().data_type().clone());
     let arguments: Vec<_> = batch.iter().map(argument).collect();
     let function = Registry::linked()?.get(name)?.clone();
-    let site = CallSite::bind_arrow(&*function, &arguments, &Context::default())?;
+    let site = CallSite::bind_arrow(&*function, &arguments, &Context { config: without_reuse(), ..Context::default() })?;
     if function.info().kind == Kind::Scalar {
         let mut scalar = site.scalar()?;
         return Ok(Box::new(move |batch, take| {

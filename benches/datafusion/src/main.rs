@@ -107,19 +107,28 @@ fn print_line(label: &str, [ours, theirs]: [f64; 2]) {
     println!("{label:<66}{ours:>9.2}{theirs:>12.2}{:>8.2}", theirs / ours);
 }
 
+/// With Hive's library, and without. A race that replays a few batches must not reuse their results.
+fn sessions(reuses_results: bool) -> Result<[SessionContext; 2]> {
+    let (ours, library) = (SessionContext::new(), Registry::linked().expect("Hive's library"));
+    // The first registration makes the setting known, and the second gives it to every function.
+    udfkit_datafusion::register_hive(&ours, &library)?;
+    let setting = format!("SET udfkit.reuse_results = {reuses_results}");
+    tokio::runtime::Runtime::new()?.block_on(ours.sql(&setting))?;
+    udfkit_datafusion::register_hive(&ours, &library)?;
+    Ok([ours, SessionContext::new()])
+}
+
 fn main() -> Result<()> {
     if let [flag, folder] = &std::env::args().skip(1).collect::<Vec<_>>()[..]
         && flag == "--sweep"
     {
         return sweep::run(folder.as_ref());
     }
-    let sessions = [SessionContext::new(), SessionContext::new()];
-    udfkit_datafusion::register_hive(&sessions[0], &Registry::linked().expect("Hive's library"))?;
     let table = |variant| {
         (variant, (0..BATCHES).map(|seed| data::batch(variant, BATCH_ROWS, seed as u64)).collect())
     };
     let tables = Variant::all().map(table).collect();
-    let suite = Suite { sessions, tables, shows_variants: std::env::args().len() > 1 };
+    let suite = Suite { sessions: sessions(false)?, tables, shows_variants: std::env::args().len() > 1 };
 
     let mut ratios = suite.section("Scalar functions", SCALARS, calls::scalar)?;
     ratios.extend(suite.section("Aggregates over 1,000 groups", AGGREGATES, calls::aggregate)?);
@@ -129,7 +138,7 @@ fn main() -> Result<()> {
         calls::scalar,
     )?);
     if is_selected("queries") {
-        queries::run(&suite.sessions)?;
+        queries::run(&sessions(true)?)?;
     }
     println!("\n{} functions, each weighted once", ratios.len());
     summarise(&ratios);

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::sync::Arc;
 
-use bench_harness::{geomean, race};
+use bench_harness::{geomean, race, without_reuse};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use udfkit::arrow_array::cast::AsArray;
@@ -102,18 +102,14 @@ fn churn(seed: i64, steps: i64) -> i64 {
     (0..steps).fold(seed, |state, _| (state ^ (state >> 29)).wrapping_mul(0x2545_f491_4f6c_dd1d))
 }
 
-fn without_reuse() -> Context {
-    let config = [("udfkit.reuse_results".into(), "false".into())].into();
-    Context { config, ..Context::default() }
-}
-
 pub fn run(unique: &[Row]) -> Result<()> {
+    let reuse_off = Context { config: without_reuse(), ..Context::default() };
     println!("{:<24}{:>10}{:>10}{:>12}   (ns a row)", "unique", "bare loop", "udfkit", "reuse off");
     let mut losses = Vec::new();
     for (name, columns, bare_loop) in BARE_LOOPS {
         let (batches, mut results) = (batches(columns, unique), Results::default());
         let site = bind(name, &batches[0], &Context::default())?;
-        let plain = bind(name, &batches[0], &without_reuse())?;
+        let plain = bind(name, &batches[0], &reuse_off)?;
         let mut run_bare = || {
             for batch in &batches {
                 results.bytes.clear();
@@ -139,7 +135,7 @@ pub fn run(unique: &[Row]) -> Result<()> {
         };
         let batches: Vec<_> = (0..batch_count).map(batch).collect();
         let site = bind("churn", &batches[0], &Context::default())?;
-        let plain = bind("churn", &batches[0], &without_reuse())?;
+        let plain = bind("churn", &batches[0], &reuse_off)?;
         let [off, ours] = race([&mut || query(&plain, &batches), &mut || query(&site, &batches)])
             .map(|seconds| seconds * 1e9 / (batch_count * BATCH_ROWS) as f64);
         println!("{:<24}{off:>10.1}{ours:>10.1}{:>8.1}", format!("{steps} steps"), off / ours);

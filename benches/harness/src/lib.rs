@@ -45,3 +45,8 @@ pub fn summarise(ratios: &[f64]) {
 pub fn is_selected(case: &str) -> bool {
     std::env::args().len() == 1 || std::env::args().skip(1).any(|part| case.contains(&part))
 }
+
+/// The settings for a race that replays a few batches, whose results udfkit would otherwise keep.
+pub fn without_reuse<Settings: FromIterator<(String, String)>>() -> Settings {
+    [("udfkit.reuse_results".to_owned(), "false".to_owned())].into_iter().collect()
+}

@@ -82,7 +82,8 @@ impl SweepCall {
     }
 
     pub fn bind(&self, registry: &Registry, prefix: &str) -> Result<Bound> {
-        registry.bind(&format!("{prefix}{}", self.function), &self.arguments, &Context::default())
+        let context = Context { config: bench_harness::without_reuse(), ..Context::default() };
+        registry.bind(&format!("{prefix}{}", self.function), &self.arguments, &context)
     }
 
     /// The places in `COLUMNS` of those that it reads.

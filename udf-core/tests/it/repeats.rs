@@ -119,6 +119,10 @@ fn arguments_that_sql_calls_equal_are_kept_apart() {
         column("map<int,int>", [MapOf([(1, 1), (2, 2)]), MapOf([(2, 2), (1, 1)])]),
         column("string", ["a", "a\0"]),
         column("string", [None, Some("")]),
+        column("string", ["a", "b"].map(|last| format!("{last:>63}"))),
+        column("string", ["a", "b"].map(|last| format!("{last:>64}"))),
+        column("string", ["\0".repeat(63), "\0".repeat(64)]),
+        column("binary", [None, Some(vec![u8::MAX; 63])]),
         column("bigint", [None, Some(-1_i64)]),
         column("decimal(38,0)", [None, Some(Decimal::from(-1))]),
         column("array<string>", [vec!["a", ""], vec!["", "a"]]),
@@ -154,4 +158,10 @@ fn a_failure_comes_at_its_row_every_time() -> Result<()> {
 fn results_are_forgotten_past_a_size() {
     let large = [column("string", (0..64).map(|n| format!("{n}{}", "x".repeat(100_000))))];
     assert!(calls("slow_tail", &large, 64, 6) > 100);
+}
+
+#[test]
+fn a_batch_of_keys_past_the_size_is_computed_in_full() {
+    let huge = [column("string", (0..40).map(|n| format!("{}{n}", "x".repeat(1 << 20))))];
+    assert!(calls("slow_tail", &huge, 64, 1) >= 64);
 }

@@ -102,12 +102,19 @@ pub(crate) fn add_days(date: Days, days: i64) -> Option<Days> {
     (FIRST_DAY.into()..=LAST_DAY.into()).contains(&sum).then_some(Days(sum as i32))
 }
 
-/// A timestamp's date, and its seconds since midnight.
+/// A timestamp's date, and its seconds since midnight. A 64-bit division does not vectorise, so the
+/// day is estimated in a double and then corrected.
 #[inline(always)]
 pub(crate) fn split_moment(moment: Moment) -> (Days, u32) {
-    let seconds = (moment.seconds() + i64::from(DAY_SHIFT) * SECONDS_PER_DAY) as u64;
-    let (days, time) = (seconds / SECONDS_PER_DAY as u64, seconds % SECONDS_PER_DAY as u64);
-    (Days((days as u32).wrapping_sub(DAY_SHIFT) as i32), time as u32)
+    /// Added to a smaller number, it leaves that number, rounded, in the double's low bits.
+    const SHIFTER: f64 = (3_u64 << 51) as f64;
+    const DAY: i32 = SECONDS_PER_DAY as i32;
+    let seconds = moment.seconds();
+    let exact = f64::from_bits(SHIFTER.to_bits().wrapping_add_signed(seconds)) - SHIFTER;
+    let nearest = (exact * (1.0 / f64::from(DAY)) + SHIFTER).to_bits() as i32;
+    let rest = (seconds as i32).wrapping_sub(nearest.wrapping_mul(DAY));
+    let (day, time) = if rest < 0 { (nearest.wrapping_sub(1), rest + DAY) } else { (nearest, rest) };
+    (Days(day), time as u32)
 }
 
 #[inline(always)]

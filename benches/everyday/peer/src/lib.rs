@@ -1,7 +1,7 @@
 //! The everyday functions under arrow-udf. `../run` compiles this crate for the processor at hand.
 
 macro_rules! functions {
-    ($($signature:literal $peer:literal $function:item)*) => {
+    ($($signature:tt $peer:tt $function:item)*) => {
         $(#[arrow_udf::function($signature, output = $peer, visibility = "pub")] $function)*
     };
 }

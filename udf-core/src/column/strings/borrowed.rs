@@ -27,6 +27,8 @@ pub struct Str<'a> {
     rest: &'a [u8],
     len: usize,
     batch: Option<&'a Strings>,
+    /// Set once this string, or one that it was cut from, has been found to be ASCII.
+    is_from_ascii: bool,
 }
 
 impl<'a> Str<'a> {
@@ -34,7 +36,7 @@ impl<'a> Str<'a> {
     /// `rest` starts with `len` bytes of UTF-8.
     #[inline(always)]
     pub(super) unsafe fn in_batch(rest: &'a [u8], len: usize, batch: &'a Strings) -> Self {
-        Self { rest, len, batch: Some(batch) }
+        Self { rest, len, batch: Some(batch), is_from_ascii: false }
     }
 
     /// The string, borrowed for as long as the batch.
@@ -47,15 +49,21 @@ impl<'a> Str<'a> {
     /// Whether every character is ASCII, so that bytes count characters.
     #[inline(always)]
     pub fn is_ascii(self) -> bool {
-        self.is_in_ascii_batch()
+        self.is_known_ascii()
             || self
                 .mask(|byte| !byte.is_ascii())
                 .map_or_else(|| self.as_str().is_ascii(), |bits| bits == 0)
     }
 
     #[inline(always)]
-    pub(super) fn is_in_ascii_batch(self) -> bool {
-        self.batch.is_some_and(Strings::is_ascii_text)
+    pub(super) fn is_known_ascii(self) -> bool {
+        self.is_from_ascii || self.batch.is_some_and(Strings::is_ascii_text)
+    }
+
+    /// The string, if it is ASCII. It and its parts then need no further test.
+    #[inline(always)]
+    pub(super) fn checked_ascii(self) -> Option<Self> {
+        self.is_ascii().then_some(Self { is_from_ascii: true, ..self })
     }
 
     /// A part, by byte positions. Panics where indexing a `str` would.
@@ -111,7 +119,7 @@ impl<'a> Str<'a> {
 impl<'a> From<&'a str> for Str<'a> {
     #[inline(always)]
     fn from(text: &'a str) -> Self {
-        Self { rest: text.as_bytes(), len: text.len(), batch: None }
+        Self { rest: text.as_bytes(), len: text.len(), batch: None, is_from_ascii: false }
     }
 }
 

@@ -68,7 +68,7 @@ impl Str<'_> {
     /// The number of characters.
     #[inline(always)]
     pub fn char_count(self) -> usize {
-        if self.is_in_ascii_batch() {
+        if self.is_known_ascii() {
             return self.len();
         }
         self.mask(starts_char)
@@ -83,7 +83,7 @@ impl Str<'_> {
     /// ```
     #[inline(always)]
     pub fn split_at_char(self, count: usize) -> (Self, Self) {
-        let at = if self.is_in_ascii_batch() {
+        let at = if self.is_known_ascii() {
             count
         } else if let Some(starts) = self.mask(starts_char) {
             nth_set_bit(starts, count.min(63))

@@ -9,14 +9,21 @@ fn is_ascii_space(byte: u8) -> bool {
 }
 
 impl<'a> Str<'a> {
+    /// A short ASCII string, and a bit for each of its bytes that is not white space.
+    #[inline(always)]
+    fn ascii_letters(self) -> Option<(Self, u64)> {
+        let letters = self.mask(|byte| !is_ascii_space(byte))?;
+        Some((self.checked_ascii()?, letters))
+    }
+
     /// As `str::trim`.
     #[inline(always)]
     #[must_use]
     pub fn trimmed(self) -> Self {
-        match self.mask(|byte| !is_ascii_space(byte)).filter(|_| self.is_ascii()) {
-            Some(kept) => {
+        match self.ascii_letters() {
+            Some((ascii, kept)) => {
                 let end = BLOCK - kept.leading_zeros() as usize;
-                self.slice((kept.trailing_zeros() as usize).min(end)..end)
+                ascii.slice((kept.trailing_zeros() as usize).min(end)..end)
             }
             None => self.narrow(self.as_str().trim()),
         }
@@ -55,7 +62,7 @@ impl<'a> Str<'a> {
     /// As `str::split_whitespace`.
     #[inline(always)]
     pub fn words(self) -> impl Iterator<Item = Self> + use<'a> {
-        let letters = self.mask(|byte| !is_ascii_space(byte)).filter(|_| self.is_ascii());
+        let (ascii, letters) = self.ascii_letters().unzip();
         // A bit at the start and at the end of each word.
         let mut edges = letters.map_or(0, |letters| letters ^ (letters << 1));
         let mut others = letters.is_none().then(|| self.as_str().split_whitespace());
@@ -70,7 +77,7 @@ impl<'a> Str<'a> {
                     edges &= edges - 1;
                     edge
                 };
-                Some(self.slice(next_edge()..next_edge()))
+                Some(ascii?.slice(next_edge()..next_edge()))
             },
         )
     }

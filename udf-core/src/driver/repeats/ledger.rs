@@ -3,7 +3,7 @@
 /// The share of the function's own time that may be lost in looking for repeats.
 const STAKE: f64 = 0.012;
 /// What a row is taken to cost in lookup and copying until that is measured, and a new value on top.
-const LOOKUP: f64 = 9.0;
+const LOOKUP: f64 = 8.0;
 const INSERTION: f64 = 15.0;
 /// The most past savings that a change in the input can use up before a trial ends.
 const MAX_BALANCE: f64 = 2e6;

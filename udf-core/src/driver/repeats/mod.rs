@@ -140,16 +140,8 @@ impl Kept {
         self.new_rows.clear(live.batch_len());
         let (mut seen, known) = (0, self.keys.len());
         for (first, &word) in (0..).step_by(64).zip(live.words()) {
-            for row in ones(word).map(|bit| first + bit) {
-                let (number, is_new) = self.keys.number(&columns, row);
-                self.numbers[row] = number;
-                if is_new {
-                    self.new_rows.insert(row);
-                    if self.keys.byte_size() > 2 * MAX_BYTES {
-                        return None;
-                    }
-                }
-            }
+            let new = self.keys.number(&columns, (first, word), &mut self.numbers[first..])?;
+            ones(new).for_each(|bit| self.new_rows.insert(first + bit));
             seen += word.count_ones() as usize;
             if !ledger.can_afford(seen, self.keys.len() - known) {
                 return None;
