@@ -23,7 +23,7 @@ fn a_freed_block_is_reused_and_zeroed_where_that_is_asked() {
     let dirty = vec![0xff_u8; 40];
     let address = dirty.as_ptr();
     drop(dirty);
-    let zeroed = vec![0_u8; 60];
+    let zeroed = std::hint::black_box(vec![0_u8; 60]);
     assert_eq!((zeroed.as_ptr(), zeroed.iter().max()), (address, Some(&0)));
 }
 

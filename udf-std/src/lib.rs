@@ -23,6 +23,7 @@ mod needle;
 mod operator;
 mod order;
 mod pattern;
+mod shifter;
 mod string;
 mod table;
 mod url;

@@ -119,7 +119,11 @@ fn bind(name: &str, batch: &[Datum]) -> Result<Ours> {
     let argument = |datum: &Datum| ArrowArgument::Column(datum.array().data_type().clone());
     let arguments: Vec<_> = batch.iter().map(argument).collect();
     let function = Registry::linked()?.get(name)?.clone();
-    let site = CallSite::bind_arrow(&*function, &arguments, &Context { config: without_reuse(), ..Context::default() })?;
+    let site = CallSite::bind_arrow(
+        &*function,
+        &arguments,
+        &Context { config: without_reuse(), ..Context::default() },
+    )?;
     if function.info().kind == Kind::Scalar {
         let mut scalar = site.scalar()?;
         return Ok(Box::new(move |batch, take| {

@@ -128,7 +128,8 @@ fn main() -> Result<()> {
         (variant, (0..BATCHES).map(|seed| data::batch(variant, BATCH_ROWS, seed as u64)).collect())
     };
     let tables = Variant::all().map(table).collect();
-    let suite = Suite { sessions: sessions(false)?, tables, shows_variants: std::env::args().len() > 1 };
+    let suite =
+        Suite { sessions: sessions(false)?, tables, shows_variants: std::env::args().len() > 1 };
 
     let mut ratios = suite.section("Scalar functions", SCALARS, calls::scalar)?;
     ratios.extend(suite.section("Aggregates over 1,000 groups", AGGREGATES, calls::aggregate)?);

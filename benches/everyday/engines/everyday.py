@@ -11,9 +11,7 @@ WOOTHEE_JAR = Path(os.environ["WOOTHEE_JAR"])
 TWINS = [HERE / "Bodies.java", HERE / "HiveTwins.java"]
 
 # Tab-separated, with a header, and `\\N` for NULL.
-TABLES = {
-    name: Path(os.environ["EVERYDAY_TABLES"], f"{name}.tsv") for name in ("unique", "skewed")
-}
+TABLES = {name: Path(os.environ["EVERYDAY_TABLES"], f"{name}.tsv") for name in ("unique", "skewed")}
 ROWS = 1_000_000
 NUMBER_COLUMNS = {"id": "bigint", "amount": "double", "latitude": "double", "longitude": "double"}
 

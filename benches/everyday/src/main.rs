@@ -103,10 +103,10 @@ fn ratio(name: &str, columns: &[&str], peer: Peer, rows: &[Row]) -> Result<(f64,
         let answers = printed!(scalar.evaluate(ours, BATCH_ROWS, None, None)?);
         assert!(answers == printed!(peer(theirs)), "the answers of {name} differ");
     }
-    let seconds = race([
-        &mut || theirs.iter().for_each(|batch| _ = black_box(peer(batch))),
-        &mut || query(&site, &ours),
-    ]);
+    let seconds =
+        race([&mut || theirs.iter().for_each(|batch| _ = black_box(peer(batch))), &mut || {
+            query(&site, &ours)
+        }]);
     Ok((seconds[0] / seconds[1], seconds.map(|seconds| seconds * 1e9 / ROWS as f64)))
 }
 

@@ -112,7 +112,11 @@ fn column(ty: &SqlType, rows: usize, random: &mut StdRng) -> Datum {
 
 fn bind(registry: &Registry, name: &str, types: &[SqlType], rows: usize) -> Result<Contender> {
     let arguments: Vec<_> = types.iter().cloned().map(Argument::column).collect();
-    let site = CallSite::bind(&**registry.get(name)?, &arguments, &Context { config: bench_harness::without_reuse(), ..Context::default() })?;
+    let site = CallSite::bind(
+        &**registry.get(name)?,
+        &arguments,
+        &Context { config: bench_harness::without_reuse(), ..Context::default() },
+    )?;
     Ok(match site.bound().kernels {
         Kernels::Scalar(_) => {
             let mut scalar = site.scalar()?;

@@ -107,6 +107,22 @@ fn coalesce_and_nvl_fill_the_nulls_of_columns() {
     }
 }
 
+#[test]
+fn nvl_fills_the_nulls_of_string_views() {
+    let text = |row: usize, every| {
+        (!row.is_multiple_of(every)).then(|| format!("{row:0>width$}", width = row % 30))
+    };
+    let [first, second] = [3, 7].map(|every| (0..ROWS).map(move |row| text(row, every)));
+    let expected: Vec<_> = first.clone().zip(second.clone()).map(|(a, b)| a.or(b)).collect();
+    let (ty, context) = (SqlType::String, Context::default());
+    let views =
+        |texts| Column::from_arrow(&arrow_array::StringViewArray::from_iter(texts), &ty, &context);
+    for other in [views(second.clone()), Column::from_values(&ty, second)] {
+        let filled = views(first.clone()).unwrap().or_else(&other.unwrap()).unwrap();
+        assert_eq!(filled.iter::<String>().collect::<Vec<_>>(), expected);
+    }
+}
+
 /// The answer over `columns`, from the merged states of parts that end at `ends`.
 fn in_parts(name: &str, columns: &[Column], ends: &[usize]) -> String {
     let arguments: Vec<_> =

@@ -198,3 +198,15 @@ fn a_set_keeps_its_order_as_it_grows() {
     let expected = ["[5,3,1,9,7,2]\t[5.0,3.0,1.0,9.0,7.0,2.0]".to_owned()];
     assert_column(&mut session, "collect_set(a), collect_set(double(a))", expected.into_iter());
 }
+
+#[test]
+fn floor_and_ceil_cast_as_rust_does() {
+    let rng = &mut StdRng::seed_from_u64(16);
+    let edges = [0.0, 0.5, 2_f64.powi(32), 2_f64.powi(63), f64::MAX, f64::INFINITY, f64::NAN];
+    let mut sizes: Vec<f64> = edges.iter().flat_map(|&x| [x.next_down(), x, x.next_up()]).collect();
+    sizes.extend((0..2000).map(|_| rng.random::<f64>() * 2_f64.powi(rng.random_range(0..66))));
+    let numbers: Vec<_> = sizes.iter().flat_map(|&x| [x, -x]).collect();
+    let mut session = session([Arc::new(Float64Array::from(numbers.clone()))]);
+    assert_column(&mut session, "floor(a)", numbers.iter().map(|x| (x.floor() as i64).to_string()));
+    assert_column(&mut session, "ceil(a)", numbers.iter().map(|x| (x.ceil() as i64).to_string()));
+}

@@ -51,6 +51,7 @@ pub struct Column {
 
 /// What a column holds for each row, beside its validity and its children.
 #[repr(u8)]
+#[expect(clippy::large_enum_variant, reason = "a box would cost each string one more load")]
 pub(crate) enum Storage {
     Lanes(Lanes),
     Strings(Strings),

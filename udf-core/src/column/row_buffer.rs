@@ -64,7 +64,7 @@ pub struct RowSlot<'s, 'a> {
     column: &'s mut Column,
     is_replaced: &'s mut bool,
     /// Invariant in `'a`, so that a shorter borrow cannot pass for it.
-    text: PhantomData<fn(&'a [u8]) -> &'a [u8]>,
+    text: PhantomData<fn(&'a ()) -> &'a ()>,
 }
 
 impl<'a> RowSlot<'_, 'a> {

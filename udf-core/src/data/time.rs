@@ -10,7 +10,15 @@ use crate::column::Tag;
 use crate::{Column, Days, Form, Moment, Result, Shape};
 
 lane_type!(Days, Date, i32, Days, |days: Days| days.0);
-lane_type!(Moment, Timestamp, i128, Moment::from_bits, Moment::bits);
+lane_type!(Moment, Timestamp, [u64; 2], from_halves, |time: Moment| bytemuck::cast(time.bits()));
+
+/// A loop that reads a moment as one `i128` gets vectors of half the length.
+#[inline(always)]
+fn from_halves([first, second]: [u64; 2]) -> Moment {
+    let (low, high) =
+        if cfg!(target_endian = "little") { (first, second) } else { (second, first) };
+    Moment::from_bits(i128::from(high) << 64 | i128::from(low))
+}
 
 /// Implements both traits for one of chrono's types, which is held as a `$held`.
 macro_rules! chrono_type {

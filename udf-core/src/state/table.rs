@@ -58,8 +58,10 @@ impl<C: Codec, Create, Merge> Drop for StateVec<C, Create, Merge> {
 pub struct Migration<S> {
     layout: Layout,
     wrote: fn(&Column) -> Result<bool>,
-    read: Box<dyn Fn(&Column) -> Result<S> + Send>,
+    read: Box<ReadState<S>>,
 }
+
+type ReadState<S> = dyn Fn(&Column) -> Result<S> + Send;
 
 /// Pairs a `migrate` with the codec of its parameter.
 pub fn migration<S, Old: Codec, R: Migrated<S>>(

@@ -71,7 +71,7 @@ impl Column {
     }
 
     /// Replaces each NULL with the row of `other`, which may be a constant. `None` unless both have
-    /// the same type, of a fixed width or plain text, or there is no NULL.
+    /// the same type, of a fixed width or text, or there is no NULL.
     ///
     /// ```
     /// use udfkit::prelude::*;
@@ -97,12 +97,20 @@ impl Column {
             }
             return filled.extend_from(self, filled.len()..self.len()).ok().map(|()| filled);
         }
-        let Storage::Lanes(lanes) = &mut filled.storage else { return None };
-        with_lane_type!(lanes.width(), T => {
-            lanes.bytes.extend(self.values::<T>());
-            let (values, others) = (lanes.values_mut::<T>(), other.values::<T>());
-            self.null_rows().for_each(|row| values[row] = others[row & mask]);
-        });
+        match &mut filled.storage {
+            Storage::Lanes(lanes) => with_lane_type!(lanes.width(), T => {
+                lanes.bytes.extend(self.values::<T>());
+                let (values, others) = (lanes.values_mut::<T>(), other.values::<T>());
+                self.null_rows().for_each(|row| values[row] = others[row & mask]);
+            }),
+            Storage::Strings(views) => {
+                views.share(self.storage.strings());
+                for row in self.null_rows() {
+                    views.replace_view(row, other.storage.strings(), row & mask).ok()?;
+                }
+            }
+            Storage::Ranges(_) | Storage::Fields(_) => return None,
+        }
         if other.has_nulls() {
             let nulls = self.null_rows().filter(|row| other.is_null(row & mask));
             nulls.for_each(|row| filled.validity.set_null(row));

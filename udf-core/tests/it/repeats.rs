@@ -41,6 +41,12 @@ fn slow_tail(text: &str) -> Option<&str> {
     text.get(1..)
 }
 
+#[udf]
+fn slow_twice(text: &str) -> Option<String> {
+    work();
+    (!text.is_empty()).then(|| text.repeat(2))
+}
+
 #[udf(volatile)]
 fn slow_volatile(x: i64) -> i64 {
     work();
@@ -101,8 +107,8 @@ fn each_kind_of_result_is_computed_about_once_in_batches_and_row_by_row() {
         }),
     )];
     let numbers = [column("bigint", (0..70).map(|n: i64| (n != 9).then_some(n)))];
-    for (name, distinct) in [("slow_half", &numbers), ("slow_words", &texts), ("slow_tail", &texts)]
-    {
+    let of_texts = ["slow_words", "slow_tail", "slow_twice"].map(|name| (name, &texts));
+    for (name, distinct) in of_texts.into_iter().chain([("slow_half", &numbers)]) {
         assert!(calls(name, distinct, 1000, 3) < 100, "{name}");
         assert!(calls(name, distinct, 1, 3000) < 160, "{name}");
     }

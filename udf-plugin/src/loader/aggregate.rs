@@ -142,9 +142,8 @@ impl AggregateKernel for LoadedAggregate {
     fn size(&mut self) -> usize {
         let mut bytes = 0;
         // SAFETY: the kernel is alive.
-        if let Err(error) =
-            unsafe { receive((self.kernel.plugin.size)(self.kernel.raw, &mut bytes)) }
-        {
+        let outcome = unsafe { receive((self.kernel.plugin.size)(self.kernel.raw, &mut bytes)) };
+        if let Err(error) = outcome {
             log::error!("cannot size an aggregate's states: {error}");
         }
         bytes

@@ -225,8 +225,9 @@ fn a_layout_must_hold_its_type() {
 
 #[test]
 fn nested_instants_keep_their_zone_and_their_hour() {
-    let instants = TimestampMicrosecondArray::from(vec![1730611800_000000, 1730615400_000000])
-        .with_timezone("Asia/Tokyo");
+    let instants =
+        TimestampMicrosecondArray::from(vec![1_730_611_800_000_000, 1_730_615_400_000_000])
+            .with_timezone("Asia/Tokyo");
     let nested = StructArray::try_from(vec![("At", Arc::new(instants) as ArrayRef)]).unwrap();
     let request = json!({"function": "echo", "context": {"config": {"hive.local.time.zone": "America/New_York"}}});
     let call = RawCall::new(request, nested.data_type(), None).unwrap();

@@ -32,7 +32,7 @@ impl Size {
     fn evaluate_batch(batch: &Batch) -> Option<Column> {
         let collections = first_column(batch)?;
         let offsets = collections.item_offsets();
-        let counts = offsets[1..].iter().zip(offsets).map(|(end, start)| (end - start) as i32);
+        let counts = offsets[1..].iter().zip(offsets).map(|(end, start)| end - start);
         let mut counts: Vec<_> = counts.collect();
         if collections.has_nulls() {
             for (row, count) in counts.iter_mut().enumerate() {

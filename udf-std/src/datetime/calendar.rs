@@ -5,6 +5,8 @@
 
 use udfkit::prelude::*;
 
+use crate::shifter::{exact_double, nearest_integer};
+
 pub(crate) const SECONDS_PER_DAY: i64 = 86_400;
 
 /// Whole 400-year cycles, added to keep the counts positive for every date that chrono has.
@@ -106,14 +108,12 @@ pub(crate) fn add_days(date: Days, days: i64) -> Option<Days> {
 /// day is estimated in a double and then corrected.
 #[inline(always)]
 pub(crate) fn split_moment(moment: Moment) -> (Days, u32) {
-    /// Added to a smaller number, it leaves that number, rounded, in the double's low bits.
-    const SHIFTER: f64 = (3_u64 << 51) as f64;
     const DAY: i32 = SECONDS_PER_DAY as i32;
     let seconds = moment.seconds();
-    let exact = f64::from_bits(SHIFTER.to_bits().wrapping_add_signed(seconds)) - SHIFTER;
-    let nearest = (exact * (1.0 / f64::from(DAY)) + SHIFTER).to_bits() as i32;
+    let nearest = nearest_integer(exact_double(seconds) * (1.0 / f64::from(DAY))) as i32;
     let rest = (seconds as i32).wrapping_sub(nearest.wrapping_mul(DAY));
-    let (day, time) = if rest < 0 { (nearest.wrapping_sub(1), rest + DAY) } else { (nearest, rest) };
+    let (day, time) =
+        if rest < 0 { (nearest.wrapping_sub(1), rest + DAY) } else { (nearest, rest) };
     (Days(day), time as u32)
 }
 

@@ -4,6 +4,7 @@ use udfkit::prelude::*;
 
 use crate::coercion::{DecimalType, converting, same_number};
 use crate::first_column;
+use crate::shifter::nearest_integer;
 
 struct Abs;
 
@@ -65,6 +66,17 @@ fn whole_type(call: &Call) -> Result<SqlType> {
     }
 }
 
+/// `whole as i64`, in steps that vectorise, which that saturating cast does not.
+#[inline(always)]
+fn whole_to_bigint(whole: f64) -> i64 {
+    const HALF: f64 = (1_u64 << 32) as f64;
+    const LIMIT: f64 = -(i64::MIN as f64);
+    let high = (whole * (1.0 / HALF)).floor();
+    let exact = (nearest_integer(high) << 32).wrapping_add(nearest_integer(whole - high * HALF));
+    let beyond = if whole > 0.0 { i64::MAX } else { i64::from(whole < 0.0) << 63 };
+    if whole.abs() < LIMIT { exact } else { beyond }
+}
+
 struct Floor;
 
 /// The largest whole number that is not above `x`.
@@ -80,7 +92,7 @@ impl Floor {
     }
 
     fn evaluate(x: f64) -> i64 {
-        x.floor() as i64
+        whole_to_bigint(x.floor())
     }
 
     fn evaluate(x: Decimal) -> Option<Decimal> {
@@ -103,7 +115,7 @@ impl Ceil {
     }
 
     fn evaluate(x: f64) -> i64 {
-        x.ceil() as i64
+        whole_to_bigint(x.ceil())
     }
 
     fn evaluate(x: Decimal) -> Option<Decimal> {

@@ -358,6 +358,16 @@ impl Strings {
         self.push(&rest[..len], rest.first_chunk())
     }
 
+    /// Replaces the view at `row` with one of `source`'s value at `from`. Panics unless there are views.
+    pub(crate) fn replace_view(&mut self, row: usize, source: &Self, from: usize) -> Result<()> {
+        assert!(self.has_views);
+        let rows = self.len();
+        self.push_from(source, from)?;
+        self.slots.as_mut_slice::<u128>().swap(row, rows);
+        self.slots.truncate(rows * 16);
+        Ok(())
+    }
+
     /// Appends the rows of `source` that `rows` names.
     pub(crate) fn extend_picked(
         &mut self,
@@ -370,6 +380,38 @@ impl Strings {
             let (rest, len) = reader.locate(row);
             self.push(&rest[..len], rest.first_chunk())?;
         }
+        Ok(())
+    }
+
+    /// Fills these empty strings, which have no views, with `source`'s row for each pick, or an empty one
+    /// where its flag is false. All the offsets come first, so that no copy waits for the one before.
+    pub(crate) fn gather(
+        &mut self,
+        source: &Self,
+        picks: impl ExactSizeIterator<Item = (usize, bool)> + Clone,
+    ) -> Result<()> {
+        assert!((source.is_text || !self.is_text) && self.offsets() == [0] && self.data.len() == 0);
+        let (reader, mut total) = (ByteReader::<false>::new(source), 0);
+        let mut ends = std::mem::replace(&mut self.slots, Buf::new());
+        ends.extend_from_iter(picks.clone().map(|(row, is_kept)| {
+            total += reader.locate(row).1 * usize::from(is_kept);
+            total as i32
+        }));
+        self.clear();
+        i32::try_from(total).map_err(|_| too_much_text())?;
+        let (out, mut written) = (self.data.spare::<u8>(total + ROOM), 0);
+        for (row, is_kept) in picks {
+            let (rest, len) = reader.locate(row);
+            let len = len * usize::from(is_kept);
+            match rest.first_chunk::<ROOM>().filter(|_| len <= ROOM) {
+                Some(block) => _ = out[written..][..ROOM].write_copy_of_slice(block),
+                None => _ = out[written..][..len].write_copy_of_slice(&rest[..len]),
+            }
+            written += len;
+        }
+        // SAFETY: the loop has written each of them.
+        unsafe { self.data.assume_written::<u8>(written) };
+        self.slots = ends;
         Ok(())
     }
 

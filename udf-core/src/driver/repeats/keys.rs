@@ -117,7 +117,12 @@ impl Keys {
 }
 
 #[inline(never)]
-fn insert(key: &[Part], known: &mut Vec<Part>, table: &mut HashTable<u32>, by: &RandomState) -> u32 {
+fn insert(
+    key: &[Part],
+    known: &mut Vec<Part>,
+    table: &mut HashTable<u32>,
+    by: &RandomState,
+) -> u32 {
     let number = table.len() as u32;
     known.extend_from_slice(key);
     let hash_of = |&number: &u32| hash(by, &known[number as usize * key.len()..][..key.len()]);
@@ -160,7 +165,7 @@ fn write_parts<'a>(
         Storage::Lanes(lanes) => with_lane_type!(lanes.width(), T => {
             let values = lanes.values::<T>();
             for (row, slot) in rows {
-                slot[0] = if column.is_null(row) { NULL } else { cast([values[row] as u128, 0]) };
+                slot[0] = if column.is_null(row) { NULL } else { cast::<[u128; 2], _>([widened(values[row]), 0]) };
             }
         }),
         Storage::Ranges(_) | Storage::Fields(_) => {
@@ -175,9 +180,15 @@ fn write_parts<'a>(
 }
 
 #[inline(always)]
+fn widened(lane: impl Into<u128>) -> u128 {
+    lane.into()
+}
+
+#[inline(always)]
 fn short_string(with_room: &[u8], len: usize) -> [Part; 2] {
     static ONES_THEN_ZEROS: [[u8; STRING_BYTES]; 2] = [[u8::MAX; STRING_BYTES], [0; STRING_BYTES]];
-    let mask: [u64; 8] = cast(padded::<STRING_BYTES>(&ONES_THEN_ZEROS.as_flattened()[STRING_BYTES - len..]));
+    let mask: [u64; 8] =
+        cast(padded::<STRING_BYTES>(&ONES_THEN_ZEROS.as_flattened()[STRING_BYTES - len..]));
     let bytes: [u64; 8] = cast(padded::<STRING_BYTES>(with_room));
     let last_byte = u64::from_ne_bytes([0, 0, 0, 0, 0, 0, 0, len as u8]);
     let length = [0, 0, 0, 0, 0, 0, 0, last_byte];
