@@ -16,11 +16,11 @@ from hive_engine import Hive, is_vectorised, vector_calls
 
 HERE = Path(__file__).resolve().parent
 # A race has at least this many rounds, and more until its seconds are up.
-ROUNDS, SECONDS = 3, 5
+ROUNDS, SECONDS = 3, 4
 ROWS = {"many": 3_000_000, "few": 500_000}
 PREFIXES = {"java": "java_", "udfkit": "rs_", "built-in": ""}
 # The log's clock cannot tell a smaller cost from the scan's own noise, so none is counted as less.
-FINEST_NANOSECONDS = 1.0
+FINEST_NANOSECONDS = 3.0
 # Keys and lengths are hashed, so that the CPU cannot learn their branches.
 COLUMNS = """
     pmod(murmur_hash(id, 3), 100) AS k,
@@ -144,12 +144,13 @@ def prepare_everyday(hive: TimedHive) -> None:
         if f"{name}_orders" not in tables:
             hive.run(
                 f"CREATE TEMPORARY TABLE {name}_text ({everyday.schema()}) ROW FORMAT DELIMITED"
-                " FIELDS TERMINATED BY '\\t' TBLPROPERTIES ('skip.header.line.count'='1')"
+                " FIELDS TERMINATED BY '\\t'"
             )
             hive.run(f"LOAD DATA LOCAL INPATH '{text}' INTO TABLE {name}_text")
+            # Here Hive ignores `skip.header.line.count`, so the header is filtered out.
             hive.run(
                 f"CREATE TABLE {name}_orders STORED AS ORC TBLPROPERTIES ('orc.compress'='NONE')"
-                f" AS SELECT * FROM {name}_text"
+                f" AS SELECT * FROM {name}_text WHERE NOT (email <=> 'email')"
             )
     hive.register(everyday.JAR, [call.name for call in everyday.CALLS])
     for call in everyday.CALLS:

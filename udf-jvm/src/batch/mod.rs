@@ -88,7 +88,7 @@ impl Request {
 }
 
 /// A column or a call. A call's arguments are in earlier slots or in inputs.
-#[expect(clippy::large_enum_variant, reason = "a batch has only a few, and they stay in place")]
+#[expect(clippy::large_enum_variant, reason = "a batch has only a few")]
 enum Slot {
     Input(Input),
     Scalar(Scalar),
