@@ -60,7 +60,8 @@ fn describe(payload: Box<dyn Any + Send>) -> Error {
     let Some(message) = text.or_else(|| payload.downcast_ref::<&str>().copied()) else {
         // A payload of the user's own type may panic as it is dropped, and so may that panic's.
         let outer = CONTAINED.replace(true);
-        std::mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(payload))));
+        let second = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))).err();
+        std::mem::forget(second.filter(|second| !second.is::<String>() && !second.is::<&str>()));
         CONTAINED.set(outer);
         return Error::new("panicked").with_kind(ErrorKind::Panicked);
     };

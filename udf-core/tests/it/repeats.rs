@@ -1,7 +1,7 @@
 //! A pure function runs about once for each distinct set of arguments, and gives the same answers.
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -10,11 +10,10 @@ use udfkit::{Argument, Context, Registry, ScalarKernel, Zone};
 
 thread_local!(static CALLS: Cell<usize> = const { Cell::new(0) });
 
-/// Counts a call, and makes it far dearer than a lookup on any machine.
+/// Counts a call, and makes it far dearer than a lookup on any machine, even under Valgrind.
 fn work() {
     CALLS.set(CALLS.get() + 1);
-    let start = Instant::now();
-    while start.elapsed() < Duration::from_micros(100) {}
+    std::thread::sleep(Duration::from_millis(3));
 }
 
 #[udf]
