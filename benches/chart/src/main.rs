@@ -8,11 +8,12 @@ use bench_harness::geomean;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-const RACES: [(&str, &str); 4] = [
-    ("arrow-udf", "arrow-udf"),
+const RACES: [(&str, &str); 5] = [
+    ("spark", "Hive's classes in Spark"),
+    ("hive", "Java in Hive"),
+    ("arrow-udf", "arrow-udf, kernels"),
+    ("everyday", "arrow-udf, everyday"),
     ("datafusion", "DataFusion's built-ins"),
-    ("spark", "Java UDFs in Spark"),
-    ("evaluator", "DuckDB on a text file"),
 ];
 const TICKS: [f64; 7] = [0.1, 0.5, 1.0, 2.0, 4.0, 10.0, 50.0];
 const WIN: RGBColor = RGBColor(31, 111, 235);
@@ -32,7 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let span = all().fold(1.0, f64::min) / 1.3..all().fold(1.0, f64::max) * 1.3;
     let ticks = TICKS.into_iter().filter(|tick| span.contains(tick)).collect();
 
-    let page = SVGBackend::new("../docs/speed.svg", (760, 290)).into_drawing_area();
+    let page = SVGBackend::new("../docs/speed.svg", (760, 340)).into_drawing_area();
     page.fill(&WHITE)?;
     let mut chart = ChartBuilder::on(&page)
         .margin(12)
