@@ -1,6 +1,5 @@
 //! Fills a column from the rows of another, by their numbers.
 
-use super::bits::is_null;
 use super::{Column, RowSet, Storage, with_lane_type};
 use crate::Result;
 
@@ -9,34 +8,32 @@ impl Column {
     /// the others. Every number, of a live row or not, is one of `source`'s rows.
     pub(crate) fn gather(&mut self, source: &Self, numbers: &[u32], live: &RowSet) -> Result<()> {
         let is_whole = live.is_all(numbers.len());
-        let all_numbers = || numbers.iter().map(|&at| at as usize);
         let live_numbers = || live.iter().map(|row| numbers[row] as usize);
         match (&mut self.storage, &source.storage) {
-            (Storage::Lanes(own), Storage::Lanes(lanes)) => with_lane_type!(own.width(), T => {
-                let values = lanes.values::<T>();
-                own.typed::<T>().extend_from_iter(all_numbers().map(|at| values[at]));
-            }),
-            (Storage::Strings(own), Storage::Strings(strings)) if own.views().is_none() => {
-                let is_live = |row| !is_null(live.words(), row);
-                own.gather(strings, all_numbers().enumerate().map(|(row, at)| (at, is_live(row))))?;
-            }
-            (Storage::Strings(own), Storage::Strings(strings)) => {
-                own.reserve_rows(numbers.len());
-                own.extend_picked(strings, all_numbers())?;
-            }
-            _ => {
-                live_numbers().try_for_each(|at| self.extend_from(source, at..at + 1))?;
+            (Storage::Lanes(own), Storage::Lanes(lanes)) => {
+                with_lane_type!(own.width(), T => {
+                    let values = lanes.values::<T>();
+                    own.typed::<T>().extend_from_iter(numbers.iter().map(|&at| values[at as usize]));
+                });
+                if source.has_nulls() {
+                    self.validity.gather(&source.validity, numbers.iter().map(|&at| at as usize));
+                }
                 if !is_whole {
-                    self.spread(live);
+                    self.validity.keep_only(live);
                 }
                 return Ok(());
             }
-        }
-        if source.has_nulls() {
-            self.validity.gather(&source.validity, all_numbers());
+            (Storage::Strings(own), Storage::Strings(strings)) => {
+                own.reserve_rows(numbers.len());
+                own.extend_picked(strings, live_numbers())?;
+                if source.has_nulls() {
+                    self.validity.gather(&source.validity, live_numbers());
+                }
+            }
+            _ => live_numbers().try_for_each(|at| self.extend_from(source, at..at + 1))?,
         }
         if !is_whole {
-            self.validity.keep_only(live);
+            self.spread(live);
         }
         Ok(())
     }

@@ -383,38 +383,6 @@ impl Strings {
         Ok(())
     }
 
-    /// Fills these empty strings, which have no views, with `source`'s row for each pick, or an empty one
-    /// where its flag is false. All the offsets come first, so that no copy waits for the one before.
-    pub(crate) fn gather(
-        &mut self,
-        source: &Self,
-        picks: impl ExactSizeIterator<Item = (usize, bool)> + Clone,
-    ) -> Result<()> {
-        assert!((source.is_text || !self.is_text) && self.offsets() == [0] && self.data.len() == 0);
-        let (reader, mut total) = (ByteReader::<false>::new(source), 0);
-        let mut ends = std::mem::replace(&mut self.slots, Buf::new());
-        ends.extend_from_iter(picks.clone().map(|(row, is_kept)| {
-            total += reader.locate(row).1 * usize::from(is_kept);
-            total as i32
-        }));
-        self.clear();
-        i32::try_from(total).map_err(|_| too_much_text())?;
-        let (out, mut written) = (self.data.spare::<u8>(total + ROOM), 0);
-        for (row, is_kept) in picks {
-            let (rest, len) = reader.locate(row);
-            let len = len * usize::from(is_kept);
-            match rest.first_chunk::<ROOM>().filter(|_| len <= ROOM) {
-                Some(block) => _ = out[written..][..ROOM].write_copy_of_slice(block),
-                None => _ = out[written..][..len].write_copy_of_slice(&rest[..len]),
-            }
-            written += len;
-        }
-        // SAFETY: the loop has written each of them.
-        unsafe { self.data.assume_written::<u8>(written) };
-        self.slots = ends;
-        Ok(())
-    }
-
     pub(crate) fn extend_from(&mut self, source: &Self, rows: Range<usize>) -> Result<()> {
         if self.has_views || source.has_views {
             return self.extend_picked(source, rows);

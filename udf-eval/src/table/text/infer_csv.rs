@@ -87,8 +87,10 @@ impl Header {
         let cells = records(separator).next().ok_or("the file is empty, and so has no header")?;
         let names =
             cells.iter().enumerate().map(|(place, cell)| match str::from_utf8(cell)?.trim() {
-                // A data frame saves its index under no name.
-                "" if place == 0 => Ok("_c0".to_owned()),
+                // A data frame saves its index under no name, and some programs end each line with a separator.
+                "" if place == 0 || place > 1 && place + 1 == cells.len() => {
+                    Ok(format!("_c{place}"))
+                }
                 "" => bail!(
                     InvalidQuery,
                     "field {} of the first line is empty: is it a title?",

@@ -81,6 +81,12 @@ fn an_ambiguous_csv_is_refused_with_a_way_out() {
 }
 
 #[test]
+fn a_first_or_last_column_may_have_no_name() {
+    let rows = read(&[("a.csv", b",a,b,\n0,x,y,\n")]).unwrap();
+    assert_eq!(rows, "_c0 bigint, a string, b string, _c3 string\n0 | x | y | \n");
+}
+
+#[test]
 fn files_must_agree() {
     assert_eq!(
         read(&[("a.csv", b"n\n1\n"), ("b.csv", b"n\n2.5\n")]).unwrap(),
