@@ -6,6 +6,8 @@ use super::timed::Measurement;
 
 /// Fewer allocations a row than this are the batch's own buffers, or a rare case in the body.
 const MANY_ALLOCATIONS: f64 = 0.25;
+/// With fewer rows, the cost of a batch hides that of its rows.
+const ENOUGH_ROWS: usize = 1000;
 /// A loop that takes more nanoseconds a row than this has hardly been vectorised.
 const SLOW_VECTOR_LOOP: f64 = 4.0;
 
@@ -57,6 +59,9 @@ impl Measurement {
     }
 
     fn advice(&self) -> Option<&'static str> {
+        if self.rows < ENOUGH_ROWS {
+            return Some("These figures are mostly the cost of a batch: give 1,000 rows or more.");
+        }
         let Some(allocations) = self.allocations() else {
             return Some(
                 "udfkit's feature `allocator` counts allocations, and makes small ones cheap.",

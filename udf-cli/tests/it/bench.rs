@@ -33,6 +33,12 @@ fn it_counts_allocations_and_names_the_path_and_the_rule() {
 }
 
 #[test]
+fn it_gives_no_rule_for_a_few_rows() {
+    let outcome = bench(&library("udfkit_noisy_plugin"), &["shout(text) WHERE n < 5"]);
+    assert!(cells(&outcome)[1][0].contains("1,000 rows or more"), "{}", outcome.stdout);
+}
+
+#[test]
 fn it_measures_each_kind_in_a_library_with_another_allocator() {
     let outcome = bench(&tutorial(), &["mean(n) GROUP BY n % 3", "words(text)"]);
     let lines = cells(&outcome);
