@@ -46,6 +46,12 @@ fn slow_twice(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.repeat(2))
 }
 
+#[udf]
+fn slow_sum(a: i64, b: i64) -> i64 {
+    work();
+    a + b
+}
+
 #[udf(volatile)]
 fn slow_volatile(x: i64) -> i64 {
     work();
@@ -169,4 +175,14 @@ fn results_are_forgotten_past_a_size() {
 fn a_batch_of_keys_past_the_size_is_computed_in_full() {
     let huge = [column("string", (0..40).map(|n| format!("{}{n}", "x".repeat(1 << 20))))];
     assert!(calls("slow_tail", &huge, 64, 1) >= 64);
+}
+
+#[test]
+fn a_batch_may_start_with_many_nulls() -> Result<()> {
+    let late = || (0..200).map(|row| (row >= 100).then_some(2_i64));
+    let columns = [column("bigint", late()), column("bigint", late())];
+    let (mut kernel, mut out) = kernel("slow_sum", &columns, true);
+    kernel.evaluate(&Batch::new(200, &columns), &mut out, None)?;
+    assert!(out.iter::<i64>().eq(late().map(|two| two.and(Some(4)))));
+    Ok(())
 }

@@ -70,7 +70,7 @@ impl Keys {
         numbers: &mut [u32],
     ) -> Option<u64> {
         let width = columns.iter().map(|(column, _)| parts(column)).sum::<usize>().max(1);
-        self.pending.resize(self.pending.len().max(live.count_ones() as usize * width), [0; 4]);
+        self.pending.resize(u64::BITS as usize * width, [0; 4]);
         let new = Cpu::best().run(
             &mut *self,
             numbers,
