@@ -152,13 +152,13 @@ fn remainders_of_doubles_are_exact() {
 }
 
 #[test]
-fn a_histogram_joins_the_closest_bins_first() {
+fn a_histogram_of_many_bins_joins_the_closest_bins_first() {
     let rng = &mut StdRng::seed_from_u64(6);
-    for round in 0..60 {
+    for round in 0..20 {
         // Some rounds have many equal gaps.
         let grid = [1.0, 1e6][round % 2];
-        let values = [(); 120].map(|()| (rng.random_range(0.0..200.0_f64) * grid).round());
-        let limit = rng.random_range(2..100);
+        let values = [(); 700].map(|()| (rng.random_range(0.0..1200.0_f64) * grid).round());
+        let limit = rng.random_range(257..500);
         let mut bins = values.map(|x| (x, 1.0)).to_vec();
         bins.sort_by(|a, b| a.0.total_cmp(&b.0));
         loop {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use udfkit::prelude::*;
 
 use super::without_strings;
+use crate::math::JavaRandom;
 use crate::order::Ordered;
 
 /// `y` values, whose mean is `x`.
@@ -19,10 +20,14 @@ pub struct Bin {
 pub struct Histogram {
     limit: i32,
     bins: Vec<Bin>,
+    #[udf(skip)]
+    ties: TieBreaker,
 }
 
 impl Histogram {
-    /// Bins are joined in bulk, once so many more than the limit have gathered.
+    /// Up to so many bins are joined as Hive does, with a pass over them all for each new value.
+    const MOST_JOINED_SINGLY: i32 = 256;
+    /// More bins are joined in bulk, once so many more than twice the limit have gathered.
     const SLACK: usize = 256;
 
     #[inline]
@@ -30,9 +35,13 @@ impl Histogram {
         if limit < 1 {
             return Err("the number of bins must be positive".into());
         }
-        self.limit = limit;
-        self.bins.push(Bin { x, y: 1.0 });
-        self.make_room();
+        let is_sorted = std::mem::replace(&mut self.limit, limit) <= Self::MOST_JOINED_SINGLY;
+        if is_sorted && limit <= Self::MOST_JOINED_SINGLY {
+            self.insert(x);
+        } else {
+            self.bins.push(Bin { x, y: 1.0 });
+            self.make_room();
+        }
         Ok(())
     }
 
@@ -55,13 +64,70 @@ impl Histogram {
         Some(bins).filter(|bins| !bins.is_empty())
     }
 
+    fn insert(&mut self, x: f64) {
+        let at = self.bins.partition_point(|bin| bin.x.total_cmp(&x).is_lt() && !bin.x.equals(x));
+        match self.bins.get_mut(at) {
+            Some(bin) if bin.x.equals(x) => bin.y += 1.0,
+            _ => self.bins.insert(at, Bin { x, y: 1.0 }),
+        }
+        self.join_singly();
+    }
+
     #[inline]
     fn make_room(&mut self) {
         while self.bins.len() > 2 * self.limit as usize + Self::SLACK {
             sort(&mut self.bins);
             join_closest(&mut self.bins, self.limit as usize);
         }
+        if self.limit <= Self::MOST_JOINED_SINGLY {
+            sort(&mut self.bins);
+            self.join_singly();
+        }
     }
+
+    /// Joins the two closest of the sorted bins, until there are few enough.
+    fn join_singly(&mut self) {
+        while self.bins.len() > self.limit.max(1) as usize {
+            let (mut at, mut narrowest, mut tied) = (0, u64::MAX, 0);
+            for (place, pair) in self.bins.windows(2).enumerate() {
+                let gap = gap(pair[0], pair[1]);
+                if gap < narrowest {
+                    (at, narrowest, tied) = (place, gap, 1);
+                } else if gap == narrowest {
+                    tied += 1;
+                    at = if self.ties.is_one_in(tied) { place } else { at };
+                }
+            }
+            let right = self.bins.remove(at + 1);
+            self.bins[at] = join(self.bins[at], right);
+        }
+    }
+}
+
+/// Chooses among equal gaps by Hive's fixed sequence of random numbers.
+#[derive(Clone)]
+struct TieBreaker(JavaRandom);
+
+impl Default for TieBreaker {
+    fn default() -> Self {
+        Self(JavaRandom::new(31_183))
+    }
+}
+
+impl TieBreaker {
+    fn is_one_in(&mut self, count: u32) -> bool {
+        self.0.fraction() <= 1.0 / f64::from(count)
+    }
+}
+
+/// The distance between two bins. It is not negative, so its bits sort as the number does.
+fn gap(left: Bin, right: Bin) -> u64 {
+    (right.x - left.x).abs().to_bits()
+}
+
+fn join(a: Bin, b: Bin) -> Bin {
+    let y = a.y + b.y;
+    Bin { x: a.x * (a.y / y) + b.x / y * b.y, y }
 }
 
 /// Sorts the bins, of which the first are usually in order, and joins those of one value.
@@ -78,8 +144,6 @@ fn sort(bins: &mut Vec<Bin>) {
 /// closest neighbours. A join only widens the gaps beside it. So with `n` joins to go, a gap among
 /// the `n` narrowest that is no wider than its neighbours is sure to be closed, and can be at once.
 fn join_closest(bins: &mut Vec<Bin>, limit: usize) {
-    // Gaps between bins are not negative, so their bits sort as the numbers do.
-    let gap = |left: Bin, right: Bin| (right.x - left.x).abs().to_bits();
     let Some(mut joins @ 1..) = bins.len().checked_sub(limit) else { return };
     let mut gaps: Vec<_> = bins.windows(2).map(|pair| gap(pair[0], pair[1])).collect();
     let (narrower, &mut widest, _) = gaps.select_nth_unstable(joins - 1);
@@ -95,8 +159,7 @@ fn join_closest(bins: &mut Vec<Bin>, limit: usize) {
         {
             (joins, ties) = (joins - 1, ties - usize::from(gap(a, b) == widest));
             (kept, next) = (kept - 2, next - 1);
-            let y = a.y + b.y;
-            bins[next] = Bin { x: a.x * (a.y / y) + b.x / y * b.y, y };
+            bins[next] = join(a, b);
         } else if let Some(following) = following {
             bins[kept] = following;
             (kept, next) = (kept + 1, next + 1);

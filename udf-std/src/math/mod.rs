@@ -7,3 +7,4 @@ mod random;
 mod rounding;
 
 pub(crate) use cut::Cut;
+pub(crate) use random::JavaRandom;

@@ -7,12 +7,13 @@ use rand::rngs::SmallRng;
 use udfkit::prelude::*;
 
 /// The generator that `java.util.Random` specifies, so that a seed gives Hive's numbers.
-struct JavaRandom(u64);
+#[derive(Clone)]
+pub(crate) struct JavaRandom(u64);
 
 impl JavaRandom {
     const MULTIPLIER: u64 = 0x5_DEEC_E66D;
 
-    fn new(seed: i64) -> Self {
+    pub fn new(seed: i64) -> Self {
         Self(seed as u64 ^ Self::MULTIPLIER)
     }
 
@@ -21,7 +22,7 @@ impl JavaRandom {
         self.0 >> (48 - count)
     }
 
-    fn fraction(&mut self) -> f64 {
+    pub fn fraction(&mut self) -> f64 {
         ((self.bits(26) << 27) + self.bits(27)) as f64 / (1_u64 << 53) as f64
     }
 }
