@@ -59,11 +59,48 @@ impl Context {
         };
         let offset =
             ["GMT", "UTC"].iter().find_map(|prefix| name.strip_prefix(prefix)?.parse().ok());
-        let zone = offset.or_else(|| name.parse().ok());
+        let zone = offset.or_else(|| long_zone_name(name).parse().ok());
         zone.map(Some).ok_or_else(|| {
             Error::new(format_args!(
                 "{ZONE_KEY} is `{name}`, not a zone such as Europe/Paris or +02:00"
             ))
         })
+    }
+}
+
+/// The time zone database's name for one of Java's three-letter zones. Any other name stays as it is.
+///
+/// ```
+/// assert_eq!(udfkit::text::long_zone_name("IST"), "Asia/Kolkata");
+/// assert_eq!(udfkit::text::long_zone_name("Europe/Paris"), "Europe/Paris");
+/// ```
+pub fn long_zone_name(name: &str) -> &str {
+    match name {
+        "ACT" => "Australia/Darwin",
+        "AET" => "Australia/Sydney",
+        "AGT" => "America/Argentina/Buenos_Aires",
+        "ART" => "Africa/Cairo",
+        "AST" => "America/Anchorage",
+        "BET" => "America/Sao_Paulo",
+        "BST" => "Asia/Dhaka",
+        "CAT" => "Africa/Harare",
+        "CNT" => "America/St_Johns",
+        "CST" => "America/Chicago",
+        "CTT" => "Asia/Shanghai",
+        "EAT" => "Africa/Addis_Ababa",
+        "ECT" => "Europe/Paris",
+        "IET" => "America/Indiana/Indianapolis",
+        "IST" => "Asia/Kolkata",
+        "JST" => "Asia/Tokyo",
+        "MIT" => "Pacific/Apia",
+        "NET" => "Asia/Yerevan",
+        "NST" => "Pacific/Auckland",
+        "PLT" => "Asia/Karachi",
+        "PNT" => "America/Phoenix",
+        "PRT" => "America/Puerto_Rico",
+        "PST" => "America/Los_Angeles",
+        "SST" => "Pacific/Guadalcanal",
+        "VST" => "Asia/Ho_Chi_Minh",
+        _ => name,
     }
 }

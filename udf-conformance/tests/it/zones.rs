@@ -17,6 +17,12 @@ fn times_are_read_and_written_in_the_sessions_zone() {
         ("Europe/Paris", "unix_timestamp('2200-07-01 02:00:00')", "7273756800"),
         ("Europe/Paris", "cast(timestamp '2200-07-01 02:00:00' AS bigint)", "7273756800"),
         ("Europe/Paris", "cast(7273756800.0 AS timestamp)", "2200-07-01 02:00:00"),
+        ("IST", "from_unixtime(0)", "1970-01-01 05:30:00"),
+        ("PST", "cast(0.0 AS timestamp)", "1969-12-31 16:00:00"),
+        // The session's own zone has the first claim to an abbreviation.
+        ("Asia/Kolkata", "unix_timestamp('2020-07-01 12 IST', 'yyyy-MM-dd HH z')", "1593585000"),
+        ("Asia/Shanghai", "unix_timestamp('2020-07-01 12 CST', 'yyyy-MM-dd HH z')", "1593576000"),
+        ("Europe/Paris", "unix_timestamp('2020-07-01 12 CET', 'yyyy-MM-dd HH z')", "1593601200"),
         ("-03:30", "from_unixtime(0, 'd HH:mm z')", "31 20:30 GMT-03:30"),
         ("Asia/Tokyo", "unix_timestamp(current_timestamp()) - unix_timestamp()", "0"),
     ] {

@@ -1,6 +1,7 @@
 //! Casts among booleans, integers, floats and decimals.
 
 use super::{Step, by_row, share};
+use crate::text::whole_digits;
 use crate::{Column, Decimal, SqlType};
 
 /// The step of a cast that every value survives. A boolean's lane is a `u8`.
@@ -42,7 +43,7 @@ pub(super) fn plan(from: &SqlType, to: &SqlType) -> Option<Step> {
     macro_rules! float {
         ($from:ty) => {
             from_lane!($from, to, |precision, scale| {
-                by_row!($from, |x| Decimal::from_float(x)?.fit(precision, scale))
+                by_row!($from, |x| as_printed(x, <$from>::MANTISSA_DIGITS)?.fit(precision, scale))
             })
         };
     }
@@ -57,6 +58,14 @@ pub(super) fn plan(from: &SqlType, to: &SqlType) -> Option<Step> {
         SqlType::Decimal(_, scale) => from_decimal(from, scale, to)?,
         _ => return None,
     })
+}
+
+/// Hive takes a float to a decimal by way of Java's text for it.
+fn as_printed<F: zmij::Float + Into<f64> + Copy>(x: F, bits: u32) -> Option<Decimal> {
+    let wide: f64 = x.into();
+    let Some(digits) = whole_digits(wide.abs(), bits) else { return Decimal::from_float(x) };
+    let size = i128::try_from(digits).ok()?;
+    Some(Decimal::new(if wide < 0.0 { -size } else { size }, 0))
 }
 
 /// What the unscaled digits are multiplied by, if the decimal holds every value of `from`.

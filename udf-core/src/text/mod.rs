@@ -6,7 +6,8 @@ mod number;
 mod time;
 mod value;
 
-pub(crate) use number::parse_boolean;
+pub use crate::context::long_zone_name;
+pub(crate) use number::{parse_boolean, whole_digits};
 pub use number::{
     parse_decimal, parse_double, parse_float, parse_integer, write_double, write_float,
 };

@@ -117,7 +117,7 @@ fn parse_hexadecimal(text: &str) -> Option<f64> {
 }
 
 /// Writes a double as Java does: the fewest digits that read back (a few more for some very large
-/// whole numbers), with an exponent outside 0.001 to 10,000,000.
+/// whole numbers, such as 1e23), with an exponent outside 0.001 to 10,000,000.
 ///
 /// ```
 /// let mut out = String::new();
@@ -139,15 +139,31 @@ pub fn write_float(value: f32, out: &mut impl Write) -> fmt::Result {
     write_java(value.into(), f32::MANTISSA_DIGITS, zmij::Buffer::new().format(value.abs()), out)
 }
 
-/// The Javas that run Hive, up to 18, print a whole number that fits a `long` from its exact
-/// digits. They round away only those that lie well under the last of its `bits`.
-fn long_digits(size: f64, bits: u32) -> Option<u64> {
-    let whole = size as u64;
-    if !(1 << bits..1 << 63).contains(&whole) {
+/// The digits that Java up to 18 prints for a large whole number of so many `bits`, which are
+/// not always the fewest that read back.
+pub(crate) fn whole_digits(size: f64, bits: u32) -> Option<u128> {
+    if !((1_u64 << bits) as f64..u128::MAX as f64).contains(&size) {
         return None;
     }
-    let unit = 10_u64.pow((1_u64 << whole.ilog2().saturating_sub(bits + 1)).ilog10());
-    Some((whole + unit / 2) / unit * unit)
+    let whole = size as u128;
+    if whole < 1 << 63 {
+        // Only the digits that lie well under the last bit are rounded away.
+        let unit = 10_u64.pow((1_u64 << whole.ilog2().saturating_sub(bits + 1)).ilog10());
+        return Some(((whole as u64 + unit / 2) / unit * unit).into());
+    }
+    // Digits are added until they are nearer than halfway to a neighbouring number. Exactly
+    // halfway, as 1e23 is, counts only above the number and from 1e26 on.
+    let below = 1_u128 << (whole.ilog2() - bits - u32::from(whole.is_power_of_two()));
+    let above = below + u128::from(whole.ilog10() >= 26);
+    (0..whole.ilog10()).rev().map(|power| 10_u128.pow(power)).find_map(|unit| {
+        let (kept, rest) = (whole / unit, whole % unit);
+        let is_up = match (rest < below, unit - rest < above) {
+            (false, false) => return None,
+            (true, true) => 2 * rest + kept % 2 > unit,
+            (_, is_up) => is_up,
+        };
+        (kept + u128::from(is_up)).checked_mul(unit)
+    })
 }
 
 /// `shortest` spells the size of `value`, with an exponent only far outside Java's plain range.
@@ -163,7 +179,7 @@ fn write_java(value: f64, bits: u32, shortest: &str, out: &mut impl Write) -> fm
     }
     let mut whole = itoa::Buffer::new();
     let shortest = match shortest {
-        _ if let Some(digits) = long_digits(value.abs(), bits) => whole.format(digits),
+        _ if let Some(digits) = whole_digits(value.abs(), bits) => whole.format(digits),
         _ if value.is_infinite() => return out.write_str("Infinity"),
         // Java always has room for two digits, and takes the nearest pair.
         "5e-324" => "4.9e-324",
@@ -171,13 +187,13 @@ fn write_java(value: f64, bits: u32, shortest: &str, out: &mut impl Write) -> fm
         _ => shortest,
     };
     let (number, exponent) = shortest.split_once('e').unwrap_or((shortest, "0"));
-    let whole_digits = number.find('.').unwrap_or(number.len());
+    let whole_length = number.find('.').unwrap_or(number.len());
     let significant = number.trim_start_matches(['0', '.']);
     let leading_zeros = number[..number.len() - significant.len()].matches('0').count();
     let (first, rest) = significant.trim_end_matches(['0', '.']).split_at(1);
     let (before_point, after_point) = rest.split_once('.').unwrap_or((rest, ""));
     let filler = if rest.is_empty() { "0" } else { "" };
-    let exponent = exponent.parse::<i32>().map_err(|_| fmt::Error)? + whole_digits as i32
+    let exponent = exponent.parse::<i32>().map_err(|_| fmt::Error)? + whole_length as i32
         - leading_zeros as i32
         - 1;
     [first, ".", before_point, after_point, filler, "E", itoa::Buffer::new().format(exponent)]

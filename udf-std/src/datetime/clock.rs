@@ -77,7 +77,7 @@ impl UnixTimestamp {
 
     fn evaluate(&self, time: &str, pattern: Parsed<DatePattern>) -> Option<i64> {
         let reading = pattern.read(time)?;
-        Some(whole_seconds(reading.local, reading.offset.map_or(self.zone, Zone::Fixed)))
+        Some(whole_seconds(reading.local, reading.zone(self.zone)))
     }
 
     fn evaluate<T: Temporal>(&self, time: T) -> Option<i64> {

@@ -4,8 +4,9 @@ use std::convert::Infallible;
 use std::str::FromStr;
 
 use chrono::{NaiveDateTime, Offset, TimeZone};
-use chrono_tz::{Tz, TzOffset};
+use chrono_tz::{OffsetName, Tz, TzOffset};
 use udfkit::prelude::*;
+use udfkit::text::long_zone_name;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Zone {
@@ -65,6 +66,14 @@ impl Zone {
         }
     }
 
+    /// The offset that this zone calls by `abbreviation`, in the season of an instant or the other.
+    pub fn offset_called(self, abbreviation: &str, seconds: i64) -> Option<i32> {
+        const QUARTER_YEAR: i64 = 91 * 86_400;
+        let mut rules = (0..4).filter_map(|quarter| self.rule(seconds + quarter * QUARTER_YEAR));
+        let rule = rules.find(|rule| rule.abbreviation() == Some(abbreviation))?;
+        Some(rule.fix().local_minus_utc())
+    }
+
     /// The database's rule at an instant, which knows its letters (`CEST`).
     pub fn rule(self, seconds: i64) -> Option<TzOffset> {
         let Self::Named(zone) = self else { return None };
@@ -77,7 +86,7 @@ impl FromStr for Zone {
     type Err = Infallible;
 
     fn from_str(name: &str) -> Result<Self, Infallible> {
-        let named = name.parse().ok().or_else(|| three_letter_zone(name));
+        let named = long_zone_name(name).parse().ok();
         let fixed = || Self::Fixed(name.strip_prefix("GMT").and_then(parse_offset).unwrap_or(0));
         Ok(named.map_or_else(fixed, Self::named))
     }
@@ -97,36 +106,4 @@ pub(super) fn parse_offset(text: &str) -> Option<i32> {
     let hours = hours.parse::<i32>().ok().filter(|&hours| hours < 24)?;
     let minutes = minutes.parse::<i32>().ok().filter(|&count| count < 60 && minutes.len() == 2)?;
     Some((hours * 60 + minutes) * if text.starts_with('-') { -60 } else { 60 })
-}
-
-/// Java's old names that the time zone database does not have.
-fn three_letter_zone(name: &str) -> Option<Tz> {
-    Some(match name {
-        "ACT" => Tz::Australia__Darwin,
-        "AET" => Tz::Australia__Sydney,
-        "AGT" => Tz::America__Argentina__Buenos_Aires,
-        "ART" => Tz::Africa__Cairo,
-        "AST" => Tz::America__Anchorage,
-        "BET" => Tz::America__Sao_Paulo,
-        "BST" => Tz::Asia__Dhaka,
-        "CAT" => Tz::Africa__Harare,
-        "CNT" => Tz::America__St_Johns,
-        "CST" => Tz::America__Chicago,
-        "CTT" => Tz::Asia__Shanghai,
-        "EAT" => Tz::Africa__Addis_Ababa,
-        "ECT" => Tz::Europe__Paris,
-        "IET" => Tz::America__Indiana__Indianapolis,
-        "IST" => Tz::Asia__Kolkata,
-        "JST" => Tz::Asia__Tokyo,
-        "MIT" => Tz::Pacific__Apia,
-        "NET" => Tz::Asia__Yerevan,
-        "NST" => Tz::Pacific__Auckland,
-        "PLT" => Tz::Asia__Karachi,
-        "PNT" => Tz::America__Phoenix,
-        "PRT" => Tz::America__Puerto_Rico,
-        "PST" => Tz::America__Los_Angeles,
-        "SST" => Tz::Pacific__Guadalcanal,
-        "VST" => Tz::Asia__Ho_Chi_Minh,
-        _ => return None,
-    })
 }

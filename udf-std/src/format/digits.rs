@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use udfkit::prelude::*;
+use udfkit::text::write_double;
 
 /// `mantissa` × 10 ^ `exponent`, without its sign.
 #[derive(Clone, Copy)]
@@ -25,9 +26,15 @@ impl Digits {
         Self { mantissa: number.unscaled().unsigned_abs(), exponent: -i32::from(number.scale()) }
     }
 
-    /// The fewest digits that read back as a finite `number`.
+    /// The digits that Java prints for a finite `number`.
     pub fn shortest(number: f64) -> Self {
-        Self::parse(zmij::Buffer::new().format_finite(number.abs()))
+        const EXACT_INTEGERS: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+        if number.abs() < EXACT_INTEGERS {
+            return Self::parse(zmij::Buffer::new().format_finite(number.abs()));
+        }
+        let mut text = String::new();
+        write_double(number.abs(), &mut text).expect("a string takes any text");
+        Self::parse(&text)
     }
 
     /// Enough digits to tell on which side of a tie a finite `number` lies.
@@ -40,7 +47,7 @@ impl Digits {
         for (at, byte) in text.bytes().enumerate() {
             match byte {
                 b'.' => places = Some(0),
-                b'e' => {
+                b'e' | b'E' => {
                     exponent = text[at + 1..].parse().unwrap_or(0);
                     break;
                 }

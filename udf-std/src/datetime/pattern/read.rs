@@ -7,35 +7,55 @@ use udfkit::prelude::*;
 
 use super::{DatePattern, Item, MONTHS, WEEKDAYS};
 use crate::datetime::calendar::{Civil, add_days, midnight, weekday};
-use crate::datetime::zone::parse_offset;
+use crate::datetime::zone::{Zone, parse_offset};
 
 /// A two-digit year falls in the hundred years from this one.
 static FIRST_SHORT_YEAR: LazyLock<u32> = LazyLock::new(|| Utc::now().year() as u32 - 80);
 
-/// Hours east of Greenwich, for the abbreviations in common use.
-const ZONE_NAMES: [(i32, &[&str]); 16] = [
-    (-10, &["HST"]),
-    (-9, &["AKST"]),
-    (-8, &["PST", "AKDT"]),
-    (-7, &["MST", "PDT"]),
-    (-6, &["CST", "MDT"]),
-    (-5, &["EST", "CDT"]),
-    (-4, &["EDT"]),
+/// Minutes east of Greenwich, for the abbreviations in common use. Where several zones share one,
+/// this is Java's choice: `IST` is Israel's.
+const ZONE_NAMES: [(i32, &[&str]); 25] = [
+    (-660, &["SST"]),
+    (-600, &["HST"]),
+    (-540, &["AKST"]),
+    (-480, &["PST", "AKDT"]),
+    (-420, &["MST", "PDT"]),
+    (-360, &["CST", "MDT"]),
+    (-300, &["EST", "CDT", "ACT", "ECT"]),
+    (-240, &["EDT", "AST"]),
+    (-210, &["NST"]),
+    (-180, &["ADT", "ART", "BRT"]),
+    (-150, &["NDT"]),
     (0, &["UTC", "WET"]),
-    (1, &["CET", "BST", "WEST"]),
-    (2, &["EET", "CEST"]),
-    (3, &["MSK", "EEST"]),
-    (8, &["HKT", "SGT"]),
-    (9, &["JST", "KST"]),
-    (10, &["AEST"]),
-    (11, &["AEDT"]),
-    (12, &["NZST"]),
+    (60, &["CET", "BST", "WEST", "WAT"]),
+    (120, &["EET", "CEST", "CAT", "IST", "SAST"]),
+    (180, &["MSK", "EEST", "EAT", "IDT"]),
+    (240, &["GST"]),
+    (300, &["PKT"]),
+    (420, &["ICT", "WIB"]),
+    (480, &["HKT", "SGT", "AWST", "MYT"]),
+    (540, &["JST", "KST"]),
+    (570, &["ACST"]),
+    (600, &["AEST"]),
+    (660, &["AEDT"]),
+    (720, &["NZST"]),
+    (780, &["NZDT"]),
 ];
 
 pub(crate) struct Reading {
     pub local: Moment,
     /// Seconds east of Greenwich, if the text names a zone.
-    pub offset: Option<i32>,
+    offset: Option<i32>,
+    abbreviation: Option<&'static str>,
+}
+
+impl Reading {
+    /// The zone that the text names, or else `session`, which has the first claim to an abbreviation.
+    #[inline]
+    pub fn zone(&self, session: Zone) -> Zone {
+        let own = |name| session.offset_called(name, self.local.seconds());
+        self.abbreviation.and_then(own).or(self.offset).map_or(session, Zone::Fixed)
+    }
 }
 
 #[derive(Default)]
@@ -55,6 +75,7 @@ struct Fields {
     second: u32,
     millis: u32,
     offset: Option<i32>,
+    abbreviation: Option<&'static str>,
 }
 
 impl DatePattern {
@@ -83,6 +104,7 @@ impl DatePattern {
         Some(Reading {
             local: Moment::new(seconds, fields.millis * 1_000_000)?,
             offset: fields.offset,
+            abbreviation: fields.abbreviation,
         })
     }
 }
@@ -123,7 +145,12 @@ impl Fields {
             b'G' => take_word(rest, "AD").then_some(())?,
             b'X' if take_word(rest, "Z") => self.offset = Some(0),
             b'X' => self.offset = Some(take_offset(rest, [3, 5, 6][count - 1])?),
-            _ => self.offset = Some(take_zone(rest)?),
+            _ => match take_abbreviation(rest) {
+                Some((name, offset)) => {
+                    (self.abbreviation, self.offset) = (Some(name), Some(offset))
+                }
+                None => self.offset = Some(take_zone(rest)?),
+            },
         }
         Some(())
     }
@@ -196,9 +223,12 @@ fn take_zone(rest: &mut &str) -> Option<i32> {
         }
         return take_offset(rest, rest.find(':')? + 3);
     }
-    if rest.starts_with(['+', '-']) {
-        return take_offset(rest, 5);
-    }
-    let named = ZONE_NAMES.iter().find(|(_, names)| names.iter().any(|name| take_word(rest, name)));
-    named.map(|(hours, _)| hours * 3600)
+    take_offset(rest, 5)
+}
+
+/// Takes one of `ZONE_NAMES`, and gives it with its seconds east of Greenwich.
+fn take_abbreviation(rest: &mut &str) -> Option<(&'static str, i32)> {
+    ZONE_NAMES.iter().find_map(|(minutes, names)| {
+        Some((*names.iter().find(|name| take_word(rest, name))?, minutes * 60))
+    })
 }

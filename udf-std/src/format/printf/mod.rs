@@ -3,6 +3,7 @@
 mod template;
 
 use udfkit::prelude::*;
+use udfkit::text::write_double;
 
 use self::template::{Specifier, Template, Time};
 use super::digits::{Digits, Layout};
@@ -98,6 +99,8 @@ impl Field<'_> {
             (b'b', None | Some(View::Boolean(false))) => out.write_str("false").ok(),
             (b'b', _) => out.write_str("true").ok(),
             (_, None) => out.write_str("null").ok(),
+            // Hive hands Java's formatter a double in place of a decimal.
+            (b's', Some(View::Decimal(number))) => write_double(number.to_f64(), out).ok(),
             (b's', Some(value)) => push_java_text(value, out).ok(),
             (b't', Some(value)) => self.time(value, out),
             (b'c', Some(value)) => integer(value)
