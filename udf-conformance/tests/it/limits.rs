@@ -51,6 +51,13 @@ fn json_nests_a_thousand_deep() {
 }
 
 #[test]
+fn counted_repeats_are_compiled_up_to_a_size() {
+    // A final line break takes the search to the backtracking engine.
+    assert_eq!(run(r"'é\n' RLIKE '^\\p{L}{1,255}$'").unwrap(), "true");
+    assert_refused("'a' RLIKE '((a{1000}){1000}){1000}'", "too large");
+}
+
+#[test]
 fn a_runaway_pattern_is_an_error() {
     assert_refused(r"repeat('a', 60) RLIKE '^(a|aa)+\\1(?!a)[^a]'", "backtracks");
     assert_eq!(run("concat(repeat('a', 60), '!') RLIKE '^(a+)+$'").unwrap(), "false");

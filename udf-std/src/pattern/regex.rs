@@ -20,6 +20,10 @@ const SHORT_TEXT: usize = 100_000;
 const BACKTRACK_LIMIT: usize = 2_000_000;
 const LENGTH_CLASSES: usize = 10;
 
+/// The bytes of one automaton. A counted repeat is compiled as so many copies, and one copy of
+/// `\p{L}` takes about 50 kB.
+const SIZE_LIMIT: usize = 64 << 20;
+
 const TOO_LARGE: &str = "the regular expression is too large, or nests too deeply";
 
 pub(super) struct JavaRegex {
@@ -42,7 +46,8 @@ impl Linear {
     fn new(pattern: &str) -> Option<Self> {
         let parsed = regex_syntax::parse(pattern).ok()?;
         let starts = Prefilter::from_hir_prefix(MatchKind::LeftmostFirst, &parsed);
-        let regex = meta::Builder::new().build_from_hir(&parsed).ok()?;
+        let config = meta::Config::new().nfa_size_limit(Some(SIZE_LIMIT));
+        let regex = meta::Builder::new().configure(config).build_from_hir(&parsed).ok()?;
         Some(Self { regex, starts: starts.filter(Prefilter::is_fast) })
     }
 
@@ -154,6 +159,7 @@ impl JavaRegex {
             .min(LENGTH_CLASSES - 1);
         let build = || {
             let mut builder = fancy_regex::RegexBuilder::new(&self.translation.exact);
+            builder.delegate_size_limit(SIZE_LIMIT);
             let built = builder.backtrack_limit(BACKTRACK_LIMIT << class).seek(true).build();
             built
                 .map(Box::new)
