@@ -4,6 +4,7 @@ mod linked;
 mod origins;
 mod resolve;
 mod result_type;
+mod untyped;
 
 use std::sync::{Arc, Mutex};
 
@@ -38,6 +39,21 @@ impl Function for Linked {
     }
 
     fn bind(&self, arguments: &[Argument], context: &Context) -> Result<Bound> {
+        let is_mismatch = |error: &Error| error.kind() == ErrorKind::WrongArguments;
+        self.bind_as_typed(arguments, context).or_else(|error| {
+            let Some(untyped) =
+                is_mismatch(&error).then(|| untyped::arguments(arguments)).flatten()
+            else {
+                return Err(error);
+            };
+            let second = self.bind_as_typed(&untyped, context);
+            second.map_err(|second| if is_mismatch(&second) { error } else { second })
+        })
+    }
+}
+
+impl Linked {
+    fn bind_as_typed(&self, arguments: &[Argument], context: &Context) -> Result<Bound> {
         let mut call = Call::new(&self.info.name, arguments, context);
         let mut hooks =
             self.candidates.iter().map(|candidate| candidate.declaration.argument_types);

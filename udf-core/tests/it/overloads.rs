@@ -1,7 +1,7 @@
 //! Overload resolution and implicit conversion.
 
 use udfkit::prelude::*;
-use udfkit::{Context, Registry};
+use udfkit::{Argument, Context, Registry};
 
 use crate::bind;
 
@@ -121,4 +121,27 @@ fn an_unknown_name_suggests_the_nearest() {
     assert_eq!(message("RepeatEach"), "Invalid function `RepeatEach`. Did you mean `repeat_each`?");
     assert_eq!(message("crosed"), "Invalid function `crosed`. Did you mean `crossed`?");
     assert!(!message("qqqqqqqq").contains("Did you mean"));
+}
+
+#[udf]
+fn lengths(list: List<Option<i64>>, map: Map<i32, Point>) -> (i64, i64) {
+    (list.iter().count() as i64, map.iter().count() as i64)
+}
+
+#[test]
+fn constants_with_no_value_fit_any_element_type() {
+    let constant = |ty: &str, value| Column::from_values(&ty.parse().unwrap(), [value]).unwrap();
+    let lengths = |items| {
+        let list = constant("array<string>", Value::Array(items));
+        let columns = [list, constant("map<string,string>", Value::Map(Vec::new()))];
+        let arguments = columns.clone().map(Argument::constant);
+        let bound = Registry::linked()?.bind("lengths", &arguments, &Context::default())?;
+        let mut out = Column::new(&bound.plan.result_type);
+        bound.scalar()?.evaluate(&Batch::new(1, &columns), &mut out, None)?;
+        Result::<_>::Ok(out.iter::<(i64, i64)>().next().flatten())
+    };
+    assert_eq!(lengths(Vec::new()).unwrap(), Some((0, 0)));
+    assert_eq!(lengths(vec![None, None]).unwrap(), Some((2, 0)));
+    let error = lengths(vec![None, Some(Value::String("1".into()))]).unwrap_err().to_string();
+    assert!(error.contains("with (array<string>, map<string,string>)"), "{error}");
 }
