@@ -104,6 +104,8 @@ fn prefix(parser: &mut Parser) -> Parsing<Option<Expr>> {
     };
     let name = Ident::with_span(first.span, &word.value);
     let bare = if word.quote_style.is_none() { word.value.to_uppercase() } else { String::new() };
+    let before = &parser.get_current_token().token;
+    let after_like = matches!(before, Token::Word(Word { keyword: Keyword::LIKE, .. }));
     parser.advance_token();
     Ok(Some(match (&*bare, second.token) {
         ("NULL", _) => Expr::Value(Value::Null.with_span(first.span)),
@@ -122,6 +124,12 @@ fn prefix(parser: &mut Parser) -> Parsing<Option<Expr>> {
         | ("EXISTS", Token::LParen) => return unsupported(first.span.start, bare),
         ("LEFT" | "RIGHT" | "LIKE" | "RLIKE" | "REGEXP", Token::LParen) => {
             parser.parse_function(ObjectName::from(vec![name]))?
+        }
+        ("ANY" | "ALL" | "SOME", Token::LParen) if after_like => {
+            return unsupported(first.span.start, format_args!("LIKE {bare}"));
+        }
+        ("TRIM" | "FLOOR" | "POSITION", Token::LParen) => {
+            parser.in_parentheses(|parser| with_keywords(parser, &bare, first.span))?
         }
         _ if reserved(word) => {
             let found = format!("{word}, which needs backquotes if it is a name");
@@ -158,6 +166,26 @@ fn extract(parser: &mut Parser, span: Span) -> Parsing<Expr> {
     };
     parser.expect("FROM")?;
     Ok(call(function, span, vec![parser.parse_expr()?]))
+}
+
+/// `TRIM(BOTH x FROM y)`, `FLOOR(t TO DAY)` and `POSITION(a IN b)`, or a plain call of one of them.
+fn with_keywords(parser: &mut Parser, name: &str, span: Span) -> Parsing<Expr> {
+    // A column may be called `leading`, but no operand follows a column.
+    let is_value = |t| matches!(t, Token::Word(_) | Token::SingleQuotedString(_) | Token::LParen);
+    let has_side = name == "TRIM" && is_value(parser.peek_nth_token(1).token);
+    let sides = [("BOTH", "trim"), ("LEADING", "ltrim"), ("TRAILING", "rtrim")];
+    let side = sides.iter().find(|(side, _)| has_side && parser.eat(side));
+    let mut function = side.map_or(name, |side| side.1).to_owned();
+    let operand = |p: &mut Parser| p.parse_subexpr(if name == "POSITION" { MEMBERSHIP } else { 0 });
+    let end = if parser.sees("FROM") { parser.peek_token().token } else { Token::RParen };
+    let mut args = parser.parse_comma_separated0(operand, end)?;
+    match name {
+        "TRIM" if parser.eat("FROM") => args.insert(0, parser.parse_expr()?),
+        "POSITION" if parser.eat("IN") => args.push(parser.parse_expr()?),
+        "FLOOR" if parser.eat("TO") => function = format!("floor_{}", parser.name()?),
+        _ => {}
+    }
+    Ok(call(&function, span, args))
 }
 
 fn call(name: &str, span: Span, args: Vec<Expr>) -> Expr {

@@ -9,7 +9,7 @@ use sqlparser::tokenizer::Token;
 use udfkit_core::{SqlType, Value};
 
 use super::ast::{Expr, ExprKind};
-use super::cursor::{Cursor, Parsing, fail, needs_engine, unsupported};
+use super::cursor::{Cursor, Parsing, fail, unsupported};
 use super::literal;
 use super::source::{Location, MAX_EXPRESSION_DEPTH, too_deep};
 
@@ -194,9 +194,6 @@ impl Lowering<'_> {
     fn function(mut self, function: &sql::Function) -> Parsing<Expr> {
         let name = self.single_name(&function.name)?;
         self.at = name.span.start;
-        if function.over.is_some() {
-            return needs_engine(self.at, "window functions (OVER)");
-        }
         let FunctionArguments::List(list) = &function.args else { return self.refuse(function) };
         if let Some(clause) = list.clauses.first() {
             return self.refuse(clause);

@@ -3,7 +3,7 @@
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer, Word};
 
-use super::cursor::{Parsing, fail, reserved};
+use super::cursor::{Parsing, fail, needs_engine, reserved};
 use super::dialect::Hive;
 use super::literal;
 use super::source::Location;
@@ -52,6 +52,9 @@ pub(super) fn tokenize(text: &str) -> Parsing<Vec<TokenWithSpan>> {
                 if touches && suffix.quote_style.is_none() =>
             {
                 digits.push_str(&suffix.value);
+            }
+            (Some(Token::RParen), Token::Word(Word { keyword: Keyword::OVER, .. })) => {
+                return needs_engine(span.start, "window functions (OVER)");
             }
             (_, token) => tokens.push(TokenWithSpan { token, span }),
         }
