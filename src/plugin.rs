@@ -37,9 +37,12 @@ macro_rules! export_plugin {
                 version: ::core::env!("CARGO_PKG_VERSION"),
                 builtins: $builtins,
                 prefix: ::core::concat!($($prefix)?),
+                release: ::core::option_env!("UDFKIT_RELEASE"),
             };
             $crate::plugin::export!(EXPORTS);
             $crate::__export_jni!(EXPORTS);
+            $crate::__export_duckdb!(EXPORTS);
+            $crate::__export_python!(EXPORTS);
         };
     };
     ($($other:tt)*) => {
@@ -58,9 +61,10 @@ macro_rules! __export_jni {
             vm: *mut ::core::ffi::c_void,
             _reserved: *mut ::core::ffi::c_void,
         ) -> i32 {
-            let functions = || $exports.library().map(|library| library.functions().to_vec());
             // SAFETY: only the JVM calls this, as it loads the library.
-            unsafe { $crate::plugin::on_load(vm, $exports.name, functions) }
+            unsafe {
+                $crate::plugin::on_load(vm, &$exports.library_name(), || $exports.functions())
+            }
         }
     };
 }
@@ -72,9 +76,58 @@ macro_rules! __export_jni {
     ($exports:expr) => {};
 }
 
+/// Exports the entry that DuckDB calls as it loads the library.
+#[cfg(feature = "duckdb")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __export_duckdb {
+    ($exports:expr) => {
+        #[unsafe(export_name = ::core::concat!(::core::env!("CARGO_CRATE_NAME"), "_init_c_api"))]
+        unsafe extern "C" fn load_into_duckdb(
+            info: *mut ::core::ffi::c_void,
+            access: *const ::core::ffi::c_void,
+        ) -> bool {
+            // SAFETY: only DuckDB calls this, as it loads the library.
+            unsafe {
+                $crate::plugin::load_into_duckdb(info, access, $exports.name, || {
+                    $exports.functions()
+                })
+            }
+        }
+    };
+}
+
+#[cfg(not(feature = "duckdb"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __export_duckdb {
+    ($exports:expr) => {};
+}
+
+/// Tells the Python module, whose entry is its own, which functions it has.
+#[cfg(feature = "python")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __export_python {
+    ($exports:expr) => {
+        $crate::__private::submit! { $crate::plugin::ExportedToPython(|| $exports.functions()) }
+    };
+}
+
+#[cfg(not(feature = "python"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __export_python {
+    ($exports:expr) => {};
+}
+
+#[cfg(feature = "duckdb")]
+pub use udfkit_duckdb::load as load_into_duckdb;
 #[cfg(feature = "jvm")]
 pub use udfkit_jvm::on_load;
 pub use udfkit_plugin::{Exports, export};
+#[cfg(feature = "python")]
+pub use udfkit_python::Exported as ExportedToPython;
 
 /// Whether Hive's built-ins are linked.
 pub const HAS_BUILTINS: bool = cfg!(feature = "builtins");

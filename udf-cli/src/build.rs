@@ -29,27 +29,76 @@ impl Target {
     }
 }
 
-/// The crate in the current folder.
+/// The options that go to cargo.
+#[derive(Clone, clap::Args)]
+pub struct CargoOptions {
+    /// The crate to build, in a workspace.
+    #[arg(short, long, value_name = "NAME")]
+    package: Option<String>,
+    /// The crate's features to turn on, parted by commas or spaces. Repeatable.
+    #[arg(short = 'F', long, value_name = "FEATURES")]
+    features: Vec<String>,
+    /// Turns the crate's default features off.
+    #[arg(long)]
+    no_default_features: bool,
+    /// Fails if Cargo.lock would change.
+    #[arg(long)]
+    locked: bool,
+    /// The cargo profile.
+    #[arg(long, value_name = "NAME", default_value = "release")]
+    profile: String,
+}
+
+/// The host whose entry a library has.
+#[derive(Clone, Copy)]
+pub enum Flavour<'a> {
+    Jvm,
+    /// With the list of the resources that are compiled in.
+    Duckdb(&'a Path),
+    /// It needs Python's own symbols, so nothing else can load it.
+    Python,
+}
+
+/// The crate to build.
 pub struct Crate {
     workspace: Metadata,
     package: Package,
+    options: CargoOptions,
+    is_versioned: bool,
 }
 
 impl Crate {
-    pub fn here() -> Result<Self> {
+    /// The one that `options` name, or else the one in the current folder.
+    pub fn find(options: &CargoOptions, is_versioned: bool) -> Result<Self> {
         let workspace = MetadataCommand::new().no_deps().exec()?;
-        let [package] = workspace.workspace_default_packages()[..] else {
-            return Err(
-                "this folder is a workspace: run the command in the folder of one crate".into()
-            );
+        let package = match (&options.package, &workspace.workspace_default_packages()[..]) {
+            (Some(name), _) => (workspace.packages.iter().find(|package| package.name == *name))
+                .ok_or_else(|| format!("this workspace has no crate `{name}`"))?,
+            (None, &[only]) => only,
+            _ => return Err("this folder is a workspace: choose one of its crates with -p".into()),
         };
         if !package.targets.iter().any(|target| target.is_cdylib()) {
             return Err(Error::new(format_args!(
-                "{} builds no library that a JVM can load: put `crate-type = [\"cdylib\", \"lib\"]` under [lib] in {}",
+                "{} builds no library that an engine can load: put `crate-type = [\"cdylib\", \"lib\"]` under [lib] in {}",
                 package.name, package.manifest_path
             )));
         }
-        Ok(Self { package: package.clone(), workspace })
+        Ok(Self { package: package.clone(), workspace, options: options.clone(), is_versioned })
+    }
+
+    /// What the names of its JAR and its scripts start with.
+    pub fn file_stem(&self) -> String {
+        let Package { name, version, .. } = &self.package;
+        if self.is_versioned { format!("{name}-{version}") } else { name.to_string() }
+    }
+
+    /// The version as part of a name: `v1_2_0`.
+    fn release(&self) -> String {
+        format!("v{}", self.package.version).replace(['.', '-', '+'], "_").to_lowercase()
+    }
+
+    pub fn description(&self) -> &str {
+        self.package.description.as_deref().unwrap_or_default()
     }
 
     pub fn name(&self) -> &str {
@@ -73,7 +122,7 @@ impl Crate {
         Some(udfkit.rename.as_ref().unwrap_or(&udfkit.name))
     }
 
-    /// Cargo turns on the features of direct dependencies only, and the JNI entry is one.
+    /// Cargo turns on the features of direct dependencies only, and each host's entry is one.
     pub fn require_udfkit(&self) -> Result<()> {
         self.udfkit_name().map(drop).ok_or_else(|| {
             Error::new(format_args!(
@@ -84,21 +133,14 @@ impl Crate {
     }
 
     /// Returns the library's bytes. Cargo's progress and messages go to the terminal.
-    pub fn build(&self, target: Option<&Target>, profile: &str) -> Result<Vec<u8>> {
-        let (mut command, missing) = match target {
-            None => {
-                (Command::new(env::var_os("CARGO").unwrap_or("cargo".into())), "cannot run cargo")
+    pub fn build(&self, target: Option<&Target>, flavour: Flavour) -> Result<Vec<u8>> {
+        let missing = match target {
+            None => "cannot run cargo",
+            Some(_) => {
+                "--target needs cargo-zigbuild (`pip install cargo-zigbuild`), which cannot be run"
             }
-            Some(_) => (
-                Command::new("cargo-zigbuild"),
-                "--target needs cargo-zigbuild (`pip install cargo-zigbuild`), which cannot be run",
-            ),
         };
-        command.args(
-            target.map_or(vec!["build"], |target| vec!["zigbuild", "--target", &target.triple]),
-        );
-        command.args(["--lib", "--profile", profile, "--message-format=json-render-diagnostics"]);
-        command.args(self.udfkit_name().map(|udfkit| format!("--features={udfkit}/jvm")));
+        let mut command = self.command(target, flavour);
         let output = command
             .stderr(Stdio::inherit())
             .output()
@@ -120,5 +162,46 @@ impl Crate {
             .next()
             .ok_or_else(|| format!("cargo built no shared library for {}", self.name()))?;
         fs::read(&library).map_err(|error| Error::new(error).context(library))
+    }
+
+    fn command(&self, target: Option<&Target>, flavour: Flavour) -> Command {
+        let CargoOptions { features, no_default_features, locked, profile, .. } = &self.options;
+        let cargo = || env::var_os("CARGO").unwrap_or("cargo".into());
+        let mut command = Command::new(target.map_or_else(cargo, |_| "cargo-zigbuild".into()));
+        // On macOS, the linker must be told that Python supplies its own symbols.
+        let is_for_macos =
+            target.map_or(cfg!(target_os = "macos"), |target| target.platform.starts_with("macos"));
+        let has_open_symbols = is_for_macos && matches!(flavour, Flavour::Python);
+        command.arg(if has_open_symbols {
+            "rustc"
+        } else {
+            target.map_or("build", |_| "zigbuild")
+        });
+        command.args(target.iter().flat_map(|target| ["--target", &target.triple]));
+        command.args(["--lib", "--profile", profile, "--message-format=json-render-diagnostics"]);
+        command.arg("--manifest-path").arg(&self.package.manifest_path);
+        command.args(features.iter().map(|features| format!("--features={features}")));
+        command
+            .args(no_default_features.then_some("--no-default-features"))
+            .args(locked.then_some("--locked"));
+        command.env_remove("UDFKIT_RELEASE").env_remove("UDFKIT_RESOURCE_LIST");
+        command.envs(self.is_versioned.then(|| ("UDFKIT_RELEASE", self.release())));
+        let entry = match flavour {
+            Flavour::Jvm => "jvm",
+            Flavour::Duckdb(resources) => {
+                command.env("UDFKIT_RESOURCE_LIST", resources);
+                "duckdb"
+            }
+            Flavour::Python => {
+                // The library uses Python's stable interface, whichever Python this machine has.
+                command.env("PYO3_NO_PYTHON", "1");
+                "python"
+            }
+        };
+        command.args(self.udfkit_name().map(|udfkit| format!("--features={udfkit}/{entry}")));
+        if has_open_symbols {
+            command.args(["--", "-Clink-arg=-undefined", "-Clink-arg=dynamic_lookup"]);
+        }
+        command
     }
 }

@@ -1,6 +1,5 @@
 //! `udfkit new`: a crate of functions, ready to test and build.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -47,23 +46,23 @@ impl New {
         let manifest = include_str!("../template/manifest.toml")
             .replace("NAME", name)
             .replace("path = \"SOURCE\"", &source);
+        let workflow = include_str!("../template/workflow.yml").replace("NAME", name);
         let files = [
             ("Cargo.toml", &*manifest),
             ("src/lib.rs", include_str!("../template/lib.rs")),
-            (".gitignore", "/target\n"),
+            (".gitignore", include_str!("../template/gitignore")),
+            (".github/workflows/ci.yml", &workflow),
         ];
-        fs::create_dir_all(folder.join("src"))
+        (["src", ".github/workflows"].iter())
+            .try_for_each(|inner| fs::create_dir_all(folder.join(inner)))
             .and_then(|()| {
                 files.iter().try_for_each(|(file, text)| fs::write(folder.join(file), text))
             })
             .map_err(|error| {
                 Error::new(error).context(format_args!("cannot write {}", folder.display()))
             })?;
-        let library = format!("target/release/{DLL_PREFIX}{}{DLL_SUFFIX}", name.replace('-', "_"));
-        console::print(&format!(
-            "Created {}. In that folder:\n  cargo test\n  cargo build --release\n  udfkit --load {library} -e \"SELECT shout('hello')\"\n",
-            folder.display()
-        ))
+        let steps = include_str!("../template/next-steps.txt").replace("NAME", name);
+        console::print(&format!("Created {}. In that folder:\n{steps}", folder.display()))
     }
 }
 

@@ -60,6 +60,9 @@ pub struct FunctionInfo {
     pub signatures: Vec<Signature>,
     /// Whether the same arguments may give another result: `volatile`, or a scalar with `&mut self`.
     pub volatile: bool,
+    /// Whether every overload is [pure](Plan::pure).
+    #[serde(default)]
+    pub pure: bool,
     /// Whether it is one of Hive's built-ins, which a user's function shadows.
     pub builtin: bool,
     /// The Rust path of the item that declares the function.

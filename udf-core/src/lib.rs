@@ -94,7 +94,8 @@ pub mod __private {
     pub use crate::loops::results::{ended, ends, returns, writes, yields};
     pub use crate::params::{End, param};
     pub use crate::state::{
-        FieldsFallback, OldState, SerdeFallback, by_fields, by_serde, migration, states,
+        ByBytes, ByteForm, Converted, FieldsFallback, OldState, SerdeFallback, by_fields, by_serde,
+        migration, states,
     };
     pub use crate::{Column, Kind, Owned, Result, Ret, Shape, UdfType};
 }

@@ -43,6 +43,11 @@ impl Signature {
         self.parameters.last().is_some_and(|last| last.is_variadic)
     }
 
+    /// Whether a call may have so many arguments.
+    pub fn takes(&self, count: usize) -> bool {
+        count == self.parameters.len() || (self.is_variadic() && count + 1 >= self.parameters.len())
+    }
+
     /// The parameter that takes the argument at `index`, in a call that fits.
     pub fn parameter(&self, index: usize) -> &Parameter {
         &self.parameters[index.min(self.parameters.len() - 1)]

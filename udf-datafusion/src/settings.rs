@@ -9,7 +9,7 @@ use datafusion::error::Result;
 use datafusion::prelude::SessionContext;
 use udfkit_core::Context;
 
-const OWN_SETTINGS: [&str; 2] = ["reuse_results", "query.start"];
+const OWN_SETTINGS: [&str; 3] = ["evaluate_batch", "reuse_results", "query.start"];
 
 /// What `SET udfkit.KEY = …` and [`add_file`] have stored.
 #[derive(Clone, Debug, Default)]

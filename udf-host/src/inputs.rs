@@ -3,6 +3,8 @@
 use arrow_array::ArrayRef;
 use udfkit_core::{Argument, Column, Context, Error, ErrorKind, Result};
 
+use crate::narrowing::{Targets, narrow};
+
 /// One argument of a batch, in any Arrow layout.
 #[derive(Clone, Debug)]
 pub enum Datum {
@@ -38,6 +40,8 @@ pub struct ArrowInputs {
     /// The places of the arguments that were not bound as constants.
     varying: Vec<usize>,
     context: Context,
+    /// What the arguments are narrowed to, and the function's name for errors.
+    pub(crate) narrowed: Option<(Targets, String)>,
 }
 
 impl ArrowInputs {
@@ -47,6 +51,7 @@ impl ArrowInputs {
             columns: arguments.iter().map(|argument| Column::new(&argument.ty)).collect(),
             varying: (0..arguments.len()).filter(|&at| arguments[at].constant.is_none()).collect(),
             context: context.clone(),
+            narrowed: None,
         }
     }
 
@@ -71,7 +76,13 @@ impl ArrowInputs {
             return Err(Error::new(message).with_kind(ErrorKind::HostMisuse));
         }
         for (rank, at) in needed().enumerate() {
-            self.columns[at].load(data[if has_all { at } else { rank }].array(), &self.context)?;
+            let array = data[if has_all { at } else { rank }].array();
+            match self.narrowed.as_ref().map(|(targets, name)| (&targets[at], name)) {
+                Some((Some(ty), name)) => {
+                    self.columns[at].load(&narrow(array, ty, name, at)?, &self.context)?
+                }
+                _ => self.columns[at].load(array, &self.context)?,
+            }
         }
         Ok(&self.columns)
     }

@@ -92,7 +92,7 @@ fn parts_of(layout: &DataType) -> Vec<&DataType> {
 }
 
 /// Nanoseconds reach only from 1677 to 2262, so coarser arguments give microseconds.
-pub(crate) fn finest_unit(arguments: &[DataType]) -> TimeUnit {
+pub(crate) fn finest_unit(arguments: &[DataType]) -> Option<TimeUnit> {
     fn finest(layout: &DataType) -> Option<TimeUnit> {
         match decoded(layout) {
             DataType::Timestamp(unit, _) => Some(*unit),
@@ -101,5 +101,5 @@ pub(crate) fn finest_unit(arguments: &[DataType]) -> TimeUnit {
         }
     }
     let unit = arguments.iter().filter_map(finest).max();
-    unit.map_or(TimeUnit::Nanosecond, |unit| unit.max(TimeUnit::Microsecond))
+    unit.map(|unit| unit.max(TimeUnit::Microsecond))
 }

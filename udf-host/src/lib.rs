@@ -12,6 +12,7 @@ mod dictionary;
 mod inputs;
 mod layout;
 mod lossless;
+mod narrowing;
 mod scalar;
 mod site;
 mod table;

@@ -8,6 +8,7 @@ use arrow_schema::{DataType, TimeUnit};
 use udfkit_core::{Argument, Bound, Column, Context, Function, Plan, Result, SqlType};
 
 use crate::layout::{finest_unit, standard_layout};
+use crate::narrowing::Targets;
 use crate::{ArrowAggregate, ArrowInputs, ArrowScalar, ArrowTable, TableStream};
 
 /// What an Arrow host knows of an argument when it binds a call.
@@ -20,7 +21,8 @@ pub enum ArrowArgument {
 }
 
 impl ArrowArgument {
-    fn data_type(&self) -> &DataType {
+    /// The type of its values.
+    pub fn data_type(&self) -> &DataType {
         match self {
             Self::Column(data_type) => data_type,
             Self::Constant(value) => value.data_type(),
@@ -62,9 +64,10 @@ impl ArrowArgument {
 /// ```
 #[derive(Clone)]
 pub struct CallSite {
-    bound: Arc<Bound>,
-    arguments: Arc<[Argument]>,
-    context: Arc<Context>,
+    pub(crate) bound: Arc<Bound>,
+    pub(crate) arguments: Arc<[Argument]>,
+    pub(crate) context: Arc<Context>,
+    pub(crate) narrowed: Option<Targets>,
     /// `None` for the exact form, with string views where the kernel makes them.
     pub(crate) layout: Option<DataType>,
 }
@@ -104,6 +107,7 @@ impl CallSite {
             bound: bound.into(),
             arguments: arguments.into(),
             context: context.into(),
+            narrowed: None,
             layout: None,
         }
     }
@@ -121,13 +125,24 @@ impl CallSite {
     /// other has none. Without a `unit`, it is nanoseconds, or microseconds if the arguments have
     /// only coarser dates or times.
     pub fn with_standard_layout(&self, given: &[DataType], unit: Option<TimeUnit>) -> Result<Self> {
-        let unit = unit.unwrap_or_else(|| finest_unit(given));
+        let unit = unit.or_else(|| finest_unit(given)).unwrap_or(TimeUnit::Nanosecond);
         Ok(self.with_result_layout(standard_layout(self, given, unit)?))
+    }
+
+    /// As [`with_standard_layout`](Self::with_standard_layout), for a host whose timestamps are in
+    /// microseconds. Only an argument in nanoseconds gives nanoseconds.
+    pub fn with_microsecond_layout(&self, given: &[DataType]) -> Result<Self> {
+        self.with_standard_layout(given, finest_unit(given).or(Some(TimeUnit::Microsecond)))
     }
 
     /// The same call of an aggregate, over distinct arguments.
     pub fn distinct(&self) -> Result<Self> {
         Ok(Self { bound: self.bound.distinct(&self.arguments)?.into(), ..self.clone() })
+    }
+
+    /// The function's name, as its errors give it.
+    pub fn name(&self) -> &str {
+        self.plan().signature.split('(').next().unwrap_or_default()
     }
 
     /// What binding decided.
@@ -176,7 +191,9 @@ impl CallSite {
     }
 
     pub(crate) fn inputs(&self) -> ArrowInputs {
-        ArrowInputs::new(&self.arguments, &self.context)
+        let mut inputs = ArrowInputs::new(&self.arguments, &self.context);
+        inputs.narrowed = self.narrowed.clone().map(|targets| (targets, self.name().to_owned()));
+        inputs
     }
 
     /// Moves the function's values into an array, of `layout` if there is one.
@@ -186,9 +203,7 @@ impl CallSite {
         layout: Option<&DataType>,
     ) -> Result<ArrayRef> {
         let Some(layout) = layout else { return Ok(column.take_arrow()) };
-        column.take_arrow_as(layout, &self.context).map_err(|error| {
-            error.context(self.plan().signature.split('(').next().unwrap_or_default())
-        })
+        column.take_arrow_as(layout, &self.context).map_err(|error| error.context(self.name()))
     }
 }
 

@@ -17,6 +17,7 @@ mod scalar;
 mod table;
 #[cfg(test)]
 mod tests;
+mod version;
 mod wire;
 
 pub use jni::on_load;

@@ -11,7 +11,7 @@ use crate::errors::Errors;
 use crate::item::{self, Model};
 use crate::kind::Kind;
 use crate::method::{Method, Receiver};
-use crate::options::{Options, Place};
+use crate::options::{Options, Place, StateForm};
 use crate::spans::{call_at, shown_at};
 
 pub fn attribute(kind: Kind, option_tokens: TokenStream, tokens: TokenStream) -> TokenStream {
@@ -238,12 +238,37 @@ impl Expansion<'_> {
         (parameter, quote_spanned!(ident.span()=> #owner #ident #types(#receiver #(#arguments),*)))
     }
 
+    /// How an aggregate's state travels.
+    fn codec(&self) -> TokenStream {
+        let ty = &self.self_type;
+        let at_type = |tokens| shown_at(tokens, ty);
+        let (state, bytes) = (local("state"), local("bytes"));
+        let written = at_type(quote!(__udfkit::Converted::into_converted(<#ty>::to_bytes(#state))));
+        let read = at_type(quote!(__udfkit::Converted::into_converted(<#ty>::from_bytes(#bytes))));
+        match self.options.state {
+            None => call_at(ty, "by_fields", quote!()),
+            Some(StateForm::Serde) => call_at(ty, "by_serde", quote!()),
+            Some(StateForm::Bytes) => quote!({
+                struct __ByteForm;
+                impl __udfkit::ByteForm for __ByteForm {
+                    type State = #ty;
+                    fn to_bytes(#state: &mut #ty) -> __udfkit::Result<::std::vec::Vec<::core::primitive::u8>> { #written }
+                    fn from_bytes(#bytes: &[::core::primitive::u8]) -> __udfkit::Result<#ty> { #read }
+                }
+                __udfkit::ByBytes(__ByteForm)
+            }),
+        }
+    }
+
     /// Hands one `migrate` to the driver, with the codec of the old state that it takes.
     fn migration(&self, method: &Method) -> TokenStream {
         let (old, mut ty) = (local("old"), method.parameters[0].1.clone());
         Substitute(&self.model.impl_parameters, &self.impl_types).visit_type_mut(&mut ty);
-        let preference =
-            if self.options.is_serde { "preferring_serde" } else { "preferring_fields" };
+        let preference = if self.options.state == Some(StateForm::Serde) {
+            "preferring_serde"
+        } else {
+            "preferring_fields"
+        };
         let preference = Ident::new(preference, ty.span());
         let (cfgs, body) = (&method.cfgs, self.call(method, &[], [&old]).1);
         quote!(#(#cfgs)* {
@@ -302,11 +327,7 @@ impl Expansion<'_> {
                 self.call(merge, &[], [quote!(#borrow { #other })]),
                 self.call(terminate, &[], [&other; 0]),
             );
-            let codec = call_at(
-                self_type,
-                if options.is_serde { "by_serde" } else { "by_fields" },
-                quote!(),
-            );
+            let codec = self.codec();
             let (ends, returns) = (
                 call_at(&merge.output, "ends", quote!()),
                 call_at(&terminate.output, "returns", quote!()),

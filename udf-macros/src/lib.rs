@@ -48,7 +48,8 @@ pub fn udf(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Makes an `impl` with `iterate`, `merge` and `terminate` an aggregate, whose state is `Self`.
 ///
 /// It takes the options and hooks of [`macro@udf`], but for `volatile` and `evaluate_batch`. The state derives
-/// [`UdfType`](derive@UdfType), or with `state = serde` serde's traits. Several `impl`s of one `name`
+/// [`UdfType`](derive@UdfType), or with `state = serde` serde's traits,
+/// or with `state = bytes` the methods `to_bytes` and `from_bytes`. Several `impl`s of one `name`
 /// in one module are overloads, each with its own state and result. Each `fn migrate(old: OldState) -> Self`
 /// reads the stored states of an earlier layout.
 ///

@@ -18,7 +18,7 @@ pub struct Options {
     pub aliases: Vec<LitStr>,
     pub class: Option<LitStr>,
     pub volatile: bool,
-    pub is_serde: bool,
+    pub state: Option<StateForm>,
     pub skip: bool,
     pub column_names: Vec<LitStr>,
     pub spelt_return_type: Option<LitStr>,
@@ -29,6 +29,13 @@ pub struct Options {
     pub krate: Option<Path>,
     /// Every option that was named.
     pub keys: Vec<Ident>,
+}
+
+/// How an aggregate's state travels, where not as its fields.
+#[derive(Clone, Copy, PartialEq)]
+pub enum StateForm {
+    Serde,
+    Bytes,
 }
 
 /// An attribute's position, such as on a field, and the options that are allowed there.
@@ -54,7 +61,7 @@ impl Options {
 
     /// Whether `state` is misspelt, so that nothing can be asked of the state's type.
     pub fn has_unknown_state(&self) -> bool {
-        !self.is_serde && self.keys.iter().any(|key| key == "state")
+        self.state.is_none() && self.keys.iter().any(|key| key == "state")
     }
 
     pub fn crate_path(&self) -> Path {
@@ -100,9 +107,7 @@ impl Options {
             "volatile" => self.volatile = true,
             "skip" => self.skip = true,
             "state" => {
-                syn::custom_keyword!(serde);
-                value(input, &key, serde::parse, "serde")?;
-                self.is_serde = true;
+                self.state = Some(value(input, &key, state_form, "serde` or `state = bytes")?)
             }
             "columns" if !is_path => {
                 self.column_names =
@@ -152,6 +157,14 @@ fn value<T>(
     assigned
         .parse2(rest.clone())
         .map_err(|_| error(quote::quote!(#key #rest), format!("expected `{key} = {example}`")))
+}
+
+fn state_form(input: ParseStream<'_>) -> syn::Result<StateForm> {
+    match input.parse::<Ident>()?.to_string().as_str() {
+        "serde" => Ok(StateForm::Serde),
+        "bytes" => Ok(StateForm::Bytes),
+        _ => Err(input.error("unknown form")),
+    }
 }
 
 fn bracketed<T: Parse>(input: ParseStream<'_>) -> syn::Result<Vec<T>> {

@@ -18,9 +18,29 @@ pub struct Exports {
     pub builtins: bool,
     /// What goes before every name and alias.
     pub prefix: &'static str,
+    /// From `udfkit package --versioned`, a word such as `v1_2_0`. It goes into the names of the
+    /// library, its functions and their classes, so that two releases can share a session.
+    pub release: Option<&'static str>,
 }
 
+/// The function that a library for the JVM has to tell its version. It is exported as `<crate>_version`.
+const VERSION_FUNCTION: &str = "udfkit_library_version";
+
 impl Exports {
+    /// The crate's name, with the release if there is one.
+    pub fn library_name(&self) -> String {
+        self.with_release(self.name)
+    }
+
+    fn with_release(&self, name: &str) -> String {
+        self.release.map_or_else(|| name.to_owned(), |release| format!("{name}_{release}"))
+    }
+
+    /// The functions of [`library`](Self::library).
+    pub fn functions(&self) -> Result<Vec<Arc<dyn Function>>> {
+        Ok(self.library()?.functions)
+    }
+
     /// The linked functions that are exported, under their exported names. One without a `class`
     /// gets the crate's name and its own: `my_udfs.ComputeShipping`.
     pub fn library(&self) -> Result<Library> {
@@ -34,7 +54,7 @@ impl Exports {
         check_classes(&infos)?;
         Ok(Library {
             manifest: Manifest {
-                name: self.name.into(),
+                name: self.library_name(),
                 version: self.version.into(),
                 functions: infos,
             },
@@ -53,12 +73,21 @@ impl Exports {
         let kept = info
             .names()
             .filter(|name| registry.find(name).is_some_and(|owner| Arc::ptr_eq(owner, function)));
-        let mut names = kept.map(|name| format!("{}{name}", self.prefix.to_lowercase()));
-        let name = names.next()?;
-        let class =
-            info.class.clone().unwrap_or_else(|| format!("{}.{}", self.name, class_name(&name)));
+        let prefixed = |name: &str| format!("{}{name}", self.prefix.to_lowercase());
+        let mut names: Vec<_> = kept.map(prefixed).collect();
+        if info.name == VERSION_FUNCTION {
+            names = vec![format!("{}_version", self.name.to_lowercase())];
+            // The author's own function of that name stays.
+            names.retain(|name| registry.names().all(|own| prefixed(own) != *name));
+        }
+        let own_class = format!("{}.{}", self.name, class_name(names.first()?));
+        let mut class = info.class.clone().unwrap_or(own_class);
+        if let Some(release) = self.release {
+            class.insert_str(class.rfind('.').map_or(0, |dot| dot + 1), &format!("{release}."));
+        }
+        let mut names = names.iter().map(|name| self.with_release(name));
         let info = FunctionInfo {
-            name,
+            name: names.next()?,
             aliases: names.collect(),
             class: Some(class),
             builtin: false,

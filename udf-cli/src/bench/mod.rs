@@ -10,7 +10,7 @@ use udfkit_eval::{RowStream, Session};
 use udfkit_plugin::Library;
 
 use self::timed::{Measurement, Stopwatch};
-use crate::build::Crate;
+use crate::build::{CargoOptions, Crate, Flavour};
 use crate::console;
 use crate::setup::Setup;
 
@@ -34,6 +34,8 @@ pub struct Bench {
     rows: u32,
     #[command(flatten)]
     setup: Setup,
+    #[command(flatten)]
+    cargo: CargoOptions,
 }
 
 impl Bench {
@@ -68,11 +70,11 @@ impl Bench {
         if !self.setup.load.is_empty() {
             return self.setup.load.iter().map(Library::load).collect();
         }
-        let source = Crate::here()?;
+        let source = Crate::find(&self.cargo, false)?;
         if source.resources().exists() {
             session.add_file(source.resources())?;
         }
-        Ok(vec![Library::load_bytes(&source.build(None, "release")?)?])
+        Ok(vec![Library::load_bytes(&source.build(None, Flavour::Jvm)?)?])
     }
 }
 

@@ -1,16 +1,17 @@
 //! Each function's class for Hive and Spark, and the statements that register them. A class is never
 //! told its SQL name, so each function needs its own, which passes the name to the shim.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::io::{Seek, Write};
+use std::path::PathBuf;
 
-use udfkit_core::{Error, FunctionInfo, Kind, Result};
+use udfkit_core::{FunctionInfo, Kind, Result};
 use udfkit_plugin::{Manifest, jar};
 
 use super::archive::Contents;
 use super::class_file::{
     ALOAD_0, ClassFile, Element, INVOKE_SPECIAL, RETURN, class_name, internal_name,
 };
+use super::output::Output;
 use super::shim::Engines;
 
 const DESCRIPTION: &str = "org/apache/hadoop/hive/ql/exec/Description";
@@ -20,24 +21,23 @@ const VECTORIZED: &str = "org/apache/hadoop/hive/ql/exec/vector/VectorizedExpres
 const VECTOR_CALLS: &str =
     "Project0 Project1 Project2 Project3 Filter0 Filter1 Filter2 Filter3 Unmatched";
 
-/// Writes the JAR and the script into `folder`, and returns the JAR's path.
-pub fn write(
-    folder: &Path,
-    name: &str,
-    manifest: &Manifest,
-    contents: &Contents,
-) -> Result<PathBuf> {
-    let package = jar::package(&manifest.name);
-    let classes = manifest.functions.iter().map(|function| class(function, &package));
-    let classes = classes.collect::<Result<Vec<_>>>()?;
-    let [jar, sql] = ["jar", "sql"].map(|extension| folder.join(format!("{name}.{extension}")));
-    contents
-        .write(&jar, Engines::HiveAndSpark, &classes)
-        .and_then(|()| Ok(fs::write(&sql, script(manifest))?))
-        .map_err(|error: Error| error.context(format_args!("cannot write {}", jar.display())))?;
-    eprintln!("Functions: {}, registered by {}", manifest.functions.len(), sql.display());
-    eprintln!("Spark catalog: {}.Catalog", package.replace('/', "."));
+/// Writes the JAR and its scripts, whose names start with `stem`, and returns the JAR's path.
+pub fn write(output: &mut Output, stem: &str, contents: &Contents) -> Result<PathBuf> {
+    let manifest = contents.manifest;
+    let jar = output.add(&format!("{stem}.jar"), |file| write_jar(file, contents))?;
+    let sql = output.add_bytes(&format!("{stem}.sql"), session_script(manifest))?;
+    output.add_bytes(&format!("{stem}.permanent.sql"), permanent_script(manifest))?;
+    let count =
+        manifest.functions.iter().filter(|function| !super::is_version_function(function)).count();
+    eprintln!("Functions: {count}, registered by {}", sql.display());
+    eprintln!("Spark catalog: {}.Catalog", jar::package(&manifest.name).replace('/', "."));
     Ok(jar)
+}
+
+pub fn write_jar(out: impl Write + Seek, contents: &Contents) -> Result<()> {
+    let package = jar::package(&contents.manifest.name);
+    let classes = contents.manifest.functions.iter().map(|function| class(function, &package));
+    contents.write(out, Engines::HiveAndSpark, &classes.collect::<Result<Vec<_>>>()?)
 }
 
 /// Returns the name of the class's file, and its contents.
@@ -77,7 +77,7 @@ fn class(function: &FunctionInfo, package: &str) -> Result<(String, Vec<u8>)> {
 
 /// What follows a doc comment's summary, as plain text. A code block is indented instead of fenced,
 /// and Rust code loses the lines that rustdoc hides.
-fn details(doc: &str) -> String {
+pub fn details(doc: &str) -> String {
     let is_fence = |line: &str| line.trim_start().starts_with("```");
     let mut language = None;
     let mut text = String::new();
@@ -94,18 +94,30 @@ fn details(doc: &str) -> String {
     text.trim_matches('\n').to_owned()
 }
 
-fn script(manifest: &Manifest) -> String {
-    let mut script = format!(
-        "-- Registers the functions of {} {} in a session: pass --hivevar jar=PATH.\nADD JAR ${{hivevar:jar}};\n",
-        manifest.name, manifest.version
-    );
+fn session_script(manifest: &Manifest) -> String {
+    let head = "in a session: pass --hivevar jar=PATH.\nADD JAR ${hivevar:jar};";
+    script(manifest, head, |name, class| {
+        format!("CREATE TEMPORARY FUNCTION {name} AS '{class}';\n")
+    })
+}
+
+fn permanent_script(manifest: &Manifest) -> String {
+    let head = "in the current database, in place of any of the same names:\n\
+        -- pass --hivevar jar=URI, where every session can read the JAR.";
+    script(manifest, head, |name, class| {
+        format!(
+            "DROP FUNCTION IF EXISTS {name};\nCREATE FUNCTION {name} AS '{class}' USING JAR '${{hivevar:jar}}';\n"
+        )
+    })
+}
+
+/// `register` gets each quoted name, with its class.
+fn script(manifest: &Manifest, head: &str, register: impl Fn(&str, &str) -> String) -> String {
+    let mut script =
+        format!("-- Registers the functions of {} {} {head}\n", manifest.name, manifest.version);
     for function in &manifest.functions {
         for name in function.names() {
-            script += &format!(
-                "CREATE TEMPORARY FUNCTION `{}` AS '{}';\n",
-                name.replace('`', "``"),
-                class_name(function)
-            );
+            script += &register(&format!("`{}`", name.replace('`', "``")), class_name(function));
         }
     }
     script

@@ -1,70 +1,121 @@
-//! `udfkit package`: a crate's functions as one JAR for Hive and Spark, or as a folder for HetuEngine.
+//! `udfkit package`: a crate's functions as a JAR, a folder for HetuEngine, a wheel or a DuckDB extension.
 
 mod archive;
 mod class_file;
+mod duckdb;
+mod elf;
 mod functions;
-mod glibc;
 mod hetu;
+mod output;
+mod python;
 mod shim;
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::path::PathBuf;
 
 use udfkit_core::{Error, Result};
 use udfkit_plugin::{Library, jar};
 
 use self::archive::Contents;
-use self::shim::Engines;
-use crate::build::{Crate, Target};
+use self::output::Output;
+use crate::build::{CargoOptions, Crate, Flavour, Target};
 
-/// Builds the crate in this folder into a JAR for Hive and Spark, and a script that registers its functions.
+/// Builds the crate in this folder for an engine: by default, into a JAR for Hive and Spark.
 ///
-/// Both go to target/udfkit, and the JAR's path is printed. The crate's `resources` folder is bundled.
+/// The files go to target/udfkit, and the main one's path is printed. The crate's `resources` folder is bundled.
 #[derive(clap::Args)]
 pub struct Package {
-    /// The engines to package for.
+    /// The engine to package for.
     #[arg(long = "for", value_name = "ENGINE", default_value = "hive")]
-    engines: Engines,
+    engine: Engine,
+    /// Puts the crate's version into the names of the JAR, its classes and its functions, so that two releases can share a session.
+    #[arg(long)]
+    versioned: bool,
+    #[command(flatten)]
+    build: Build,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Engine {
+    /// One JAR for Hive and Spark, and scripts that register its functions.
+    #[value(alias = "spark")]
+    Hive,
+    /// A folder for HetuEngine or openLooKeng.
+    Hetu,
+    /// A wheel for pandas, Polars, pyarrow, DuckDB and PySpark.
+    Python,
+    /// An extension for DuckDB.
+    Duckdb,
+}
+
+/// How the crate is built.
+#[derive(clap::Args)]
+pub struct Build {
     /// Builds for this target with cargo-zigbuild, such as x86_64-unknown-linux-gnu.2.17 for an old glibc. Repeatable.
     #[arg(long = "target", value_name = "TRIPLE[.GLIBC]", value_parser = Target::parse)]
     targets: Vec<Target>,
-    /// The cargo profile.
-    #[arg(long, value_name = "NAME", default_value = "release")]
-    profile: String,
+    #[command(flatten)]
+    cargo: CargoOptions,
 }
+
+/// A library's bytes for each platform.
+type Libraries = BTreeMap<String, Vec<u8>>;
 
 impl Package {
     pub fn run(self) -> Result<()> {
-        let targets = self.targets_by_platform()?;
-        let source = Crate::here()?;
-        let mut libraries = BTreeMap::new();
-        for (platform, target) in targets {
-            libraries.insert(platform, source.build(target, &self.profile)?);
+        if self.versioned && matches!(self.engine, Engine::Python | Engine::Duckdb) {
+            return Err(
+                "--versioned is for a JAR: a wheel and an extension carry their version already"
+                    .into(),
+            );
         }
-        let library = Library::load_bytes(&libraries[&jar::this_platform()]).map_err(|error| {
-            error.context(format_args!("cannot load the library of {}", source.name()))
-        })?;
-        let manifest = library.manifest();
-        if manifest.functions.is_empty() {
-            return Err(Error::new(format_args!("{} exports no functions", source.name())));
-        }
-        source.require_udfkit()?;
+        let written = self.build.package_release(self.engine, self.versioned)?;
+        crate::console::print(&format!("{}\n", written.display()))
+    }
+}
 
-        let folder = source.target_folder().join("udfkit");
-        fs::create_dir_all(&folder).map_err(|error| Error::new(error).context(folder.display()))?;
-        let resources = &source.resources();
-        let contents = Contents { crate_name: &manifest.name, libraries: &libraries, resources };
-        let written = match self.engines {
-            Engines::HiveAndSpark => functions::write(&folder, source.name(), manifest, &contents)?,
-            Engines::Hetu => hetu::write(&folder, source.name(), &library, &contents)?,
+impl Build {
+    /// Writes the engine's files, and returns the path of the one for this machine.
+    pub fn package(&self, engine: Engine) -> Result<PathBuf> {
+        self.package_release(engine, false)
+    }
+
+    fn package_release(&self, engine: Engine, is_versioned: bool) -> Result<PathBuf> {
+        let targets = self.targets_by_platform()?;
+        let source = Crate::find(&self.cargo, is_versioned)?;
+        let build = |flavour: Flavour| -> Result<Libraries> {
+            let library = |(platform, target): (&String, &Option<&Target>)| {
+                Ok((platform.clone(), source.build(*target, flavour)?))
+            };
+            targets.iter().map(library).collect()
         };
+        let resources = archive::files_in(&source.resources())?;
+        let libraries = match engine {
+            Engine::Duckdb => {
+                build(Flavour::Duckdb(&duckdb::list_resources(&source, &resources)?))?
+            }
+            _ => build(Flavour::Jvm)?,
+        };
+        let library = load(&source, &libraries)?;
+        let manifest = library.manifest();
+        let contents = Contents { manifest, libraries: &libraries, resources: &resources };
+
+        let mut output = Output::new(source.target_folder().join("udfkit"))?;
+        let written = match engine {
+            Engine::Hive => functions::write(&mut output, &source.file_stem(), &contents)?,
+            Engine::Hetu => hetu::write(&mut output, &source.file_stem(), &library, &contents)?,
+            Engine::Duckdb => duckdb::write(&mut output, manifest, &libraries)?,
+            Engine::Python => {
+                python::write(&mut output, &source, &contents, &build(Flavour::Python)?)?
+            }
+        };
+        output.finish()?;
         for (platform, library) in &libraries {
-            let glibc = glibc::needed_glibc(library)
+            let glibc = elf::needed_glibc(library)
                 .map(|version| format!(", which needs glibc {version} or newer"));
             eprintln!("Library for {platform}{}", glibc.unwrap_or_default());
         }
-        println!("{}", written.display());
-        Ok(())
+        Ok(written)
     }
 
     /// This machine always gets a library: loading it is how the functions are found.
@@ -73,7 +124,7 @@ impl Package {
         for target in &self.targets {
             if let Some(Some(other)) = targets.insert(target.platform.clone(), Some(target)) {
                 return Err(Error::new(format_args!(
-                    "a JAR holds one library for {}, so give only one of {} and {}",
+                    "a package holds one library for {}, so give only one of {} and {}",
                     target.platform, other.triple, target.triple
                 )));
             }
@@ -81,4 +132,20 @@ impl Package {
         targets.entry(jar::this_platform()).or_default();
         Ok(targets)
     }
+}
+
+fn load(source: &Crate, libraries: &Libraries) -> Result<Library> {
+    let library = Library::load_bytes(&libraries[&jar::this_platform()]).map_err(|error| {
+        error.context(format_args!("cannot load the library of {}", source.name()))
+    })?;
+    if library.manifest().functions.iter().all(is_version_function) {
+        return Err(Error::new(format_args!("{} exports no functions", source.name())));
+    }
+    source.require_udfkit()?;
+    Ok(library)
+}
+
+/// Whether it is the `<crate>_version` that udfkit adds to a JAR.
+fn is_version_function(function: &udfkit_core::FunctionInfo) -> bool {
+    function.origin.starts_with("udfkit_jvm::")
 }

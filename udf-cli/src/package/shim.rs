@@ -21,12 +21,9 @@ const SCALA_2_12: [(&str, &str); 3] = [
 ];
 
 /// The engines that a JAR is for.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Engines {
-    /// One JAR for Hive and Spark, and a script that registers its functions.
-    #[value(name = "hive", alias = "spark")]
     HiveAndSpark,
-    /// A folder for HetuEngine or openLooKeng.
     Hetu,
 }
 

@@ -98,6 +98,7 @@ impl Linked {
             volatile: candidates.iter().any(|candidate| {
                 candidate.declaration.kind == Kind::Scalar && !candidate.is_pure()
             }),
+            pure: candidates.iter().all(Candidate::is_pure),
             builtin: parts[0].module.split("::").next() == Some(BUILTIN_CRATE),
             origin: origin(parts[0]),
         };

@@ -158,8 +158,7 @@ fn fits_float(ty: &SqlType) -> bool {
 }
 
 fn try_match<'a>(index: usize, signature: &'a Signature, given: &[SqlType]) -> Option<Match<'a>> {
-    let declared = signature.parameters.len();
-    if given.len() != declared && !(signature.is_variadic() && given.len() + 1 >= declared) {
+    if !signature.takes(given.len()) {
         return None;
     }
     let mut variables = Variables::default();

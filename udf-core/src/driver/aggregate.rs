@@ -149,7 +149,7 @@ impl AggregateKernel for AggregateDriver {
     }
 
     fn store(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
-        let states = self.states.0.as_deref().expect(STATES_LAST);
+        let states = self.states.0.as_deref_mut().expect(STATES_LAST);
         self.staged.clear();
         let store = || {
             states.write(groups, &mut self.staged).map_err(unwritable)?;
@@ -218,7 +218,7 @@ impl AggregateKernel for AggregateDriver {
     }
 
     fn size(&mut self) -> usize {
-        let Some(states) = &self.states.0 else { return 0 };
+        let Some(states) = &mut self.states.0 else { return 0 };
         states.flat_size()
             + self.heap.read(states.count(), || contain(|| Ok(states.heap_size())).unwrap_or(0))
     }

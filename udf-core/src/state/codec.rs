@@ -1,4 +1,4 @@
-//! The two ways in which a state travels: as its fields, or through serde.
+//! The ways in which a state travels: as its fields, through serde, or as its own bytes.
 
 use std::marker::PhantomData;
 
@@ -9,7 +9,7 @@ use super::layout::Layout;
 use super::stored::changed;
 use super::survey::{Survey, heap_size};
 use crate::encoding::damaged;
-use crate::{Column, Error, Owned, Result, Ret, UdfType};
+use crate::{Column, Error, ErrorKind, Owned, Result, Ret, UdfType};
 
 /// Starts a serde state that has a [`Survey`] before it, as all have since version 1 of the stored
 /// format. No MessagePack starts with this byte.
@@ -22,7 +22,7 @@ pub trait Codec: 'static {
     /// What the type says of a state's bytes.
     fn layout() -> Layout;
     /// Appends a state.
-    fn write(state: &Self::State, out: &mut Column) -> Result<()>;
+    fn write(state: &mut Self::State, out: &mut Column) -> Result<()>;
     /// Reads the states of a column.
     fn reader(column: &Column) -> impl Fn(usize) -> Result<Self::State>;
     /// Whether this very type wrote the column's one state, as far as its layout does not tell.
@@ -30,14 +30,14 @@ pub trait Codec: 'static {
         Ok(true)
     }
     /// The bytes that a state owns outside itself.
-    fn heap_size(state: &Self::State) -> usize;
+    fn heap_size(state: &mut Self::State) -> usize;
 }
 
 /// A state whose fields are its SQL type.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot travel between workers as an aggregate's state",
     label = "needs a SQL type",
-    note = "add #[derive(UdfType)] to `{Self}`, or derive serde's traits and write #[udaf(state = serde)]"
+    note = "add #[derive(UdfType)] to `{Self}`, or derive serde's traits and write #[udaf(state = serde)], or give it `to_bytes` and `from_bytes` and write #[udaf(state = bytes)]"
 )]
 pub trait FieldState: Owned {}
 
@@ -59,8 +59,8 @@ impl<S: Owned> Codec for ByFields<S> {
     }
 
     #[inline]
-    fn write(state: &S, out: &mut Column) -> Result<()> {
-        state.write(out)
+    fn write(state: &mut S, out: &mut Column) -> Result<()> {
+        S::write(state, out)
     }
 
     #[inline]
@@ -69,8 +69,8 @@ impl<S: Owned> Codec for ByFields<S> {
         move |row| Ok(S::read(reader, row))
     }
 
-    fn heap_size(state: &S) -> usize {
-        state.heap_size()
+    fn heap_size(state: &mut S) -> usize {
+        S::heap_size(state)
     }
 }
 
@@ -99,10 +99,10 @@ impl<S: SerdeState> Codec for BySerde<S> {
         Layout::Serde
     }
 
-    fn write(state: &S, out: &mut Column) -> Result<()> {
+    fn write(state: &mut S, out: &mut Column) -> Result<()> {
         let mut bytes = vec![SURVEYED];
-        rmp_serde::encode::write(&mut bytes, &Survey::of(state))?;
-        rmp_serde::encode::write_named(&mut bytes, state)?;
+        rmp_serde::encode::write(&mut bytes, &Survey::of(&*state))?;
+        rmp_serde::encode::write_named(&mut bytes, &*state)?;
         bytes.put(out)
     }
 
@@ -115,8 +115,8 @@ impl<S: SerdeState> Codec for BySerde<S> {
         Ok(read_serde::<S>(<&[u8]>::read_at(column, 0))?.1)
     }
 
-    fn heap_size(state: &S) -> usize {
-        heap_size(state)
+    fn heap_size(state: &mut S) -> usize {
+        heap_size(&*state)
     }
 }
 
@@ -145,6 +145,66 @@ fn without_values(error: &rmp_serde::decode::Error) -> Error {
     let found = found.split_once(": ").map_or(found, |(_, found)| found);
     let sort = found.split(['`', '"']).next().unwrap_or_default().trim_end();
     Error::new(format_args!("a field holds a stored {sort}, and is now {expected}"))
+}
+
+/// The `to_bytes` and `from_bytes` of a state with `state = bytes`, which the macro calls here.
+pub trait ByteForm: 'static {
+    /// The author's type.
+    type State: Send + 'static;
+    /// It may change the state, as a sketch does that first empties a buffer.
+    fn to_bytes(state: &mut Self::State) -> Result<Vec<u8>>;
+    /// The state that gave these bytes.
+    fn from_bytes(bytes: &[u8]) -> Result<Self::State>;
+}
+
+/// What `to_bytes` or `from_bytes` returns: a `T`, or a `Result` of one.
+#[diagnostic::on_unimplemented(message = "expected `{T}` or a `Result` of it, not `{Self}`")]
+pub trait Converted<T> {
+    /// The value, or the author's error.
+    fn into_converted(self) -> Result<T>;
+}
+
+impl<T> Converted<T> for T {
+    fn into_converted(self) -> Result<T> {
+        Ok(self)
+    }
+}
+
+impl<T, E: std::fmt::Display> Converted<T> for Result<T, E> {
+    fn into_converted(self) -> Result<T> {
+        self.map_err(Error::new)
+    }
+}
+
+/// The codec of `state = bytes`. To a stored state, it is one binary field.
+pub struct ByBytes<F>(pub F);
+
+impl<F: ByteForm> Codec for ByBytes<F> {
+    type State = F::State;
+
+    fn layout() -> Layout {
+        Layout::Fields(<&[u8]>::shape())
+    }
+
+    fn write(state: &mut F::State, out: &mut Column) -> Result<()> {
+        F::to_bytes(state).map_err(|error| error.context("`to_bytes`"))?.put(out)
+    }
+
+    fn reader(column: &Column) -> impl Fn(usize) -> Result<F::State> {
+        let reader = <&[u8]>::reader(column);
+        move |row| {
+            F::from_bytes(<&[u8]>::read(reader, row))
+                .map_err(|error| error.context("`from_bytes`").with_kind(ErrorKind::StoredState))
+        }
+    }
+
+    fn wrote(column: &Column) -> Result<bool> {
+        Self::reader(column)(0).map(|_| true)
+    }
+
+    fn heap_size(state: &mut F::State) -> usize {
+        F::to_bytes(state).map_or(0, |bytes| bytes.len())
+    }
 }
 
 /// Picks the codec for the parameter of a `migrate`: the one that the aggregate's own state has if

@@ -6,7 +6,9 @@ mod stored;
 mod survey;
 mod table;
 
-pub use self::codec::{FieldsFallback, OldState, SerdeFallback, by_fields, by_serde};
+pub use self::codec::{
+    ByBytes, ByteForm, Converted, FieldsFallback, OldState, SerdeFallback, by_fields, by_serde,
+};
 pub(crate) use self::layout::Layout;
 pub(crate) use self::stored::StoredForm;
 pub(crate) use self::table::PartialRows;

@@ -29,13 +29,13 @@ pub trait States: Send {
     /// Merges a stored state into `group`, by the best of the ways to read it.
     fn merge_stored(&mut self, readings: Vec<Reading>, group: usize) -> Result<()>;
     /// Appends partial states.
-    fn write(&self, groups: Range<usize>, out: &mut Column) -> Result<()>;
+    fn write(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()>;
     /// The number of states.
     fn count(&self) -> usize;
     /// The bytes of the `Vec` itself.
     fn flat_size(&self) -> usize;
     /// The bytes that the states own on the heap.
-    fn heap_size(&self) -> usize;
+    fn heap_size(&mut self) -> usize;
 }
 
 /// The partial states to merge, and their groups.
@@ -170,8 +170,8 @@ where
         (self.merge)(&mut self.states[group], state).map(drop)
     }
 
-    fn write(&self, groups: Range<usize>, out: &mut Column) -> Result<()> {
-        self.states[groups].iter().try_for_each(|state| C::write(state, out))
+    fn write(&mut self, groups: Range<usize>, out: &mut Column) -> Result<()> {
+        self.states[groups].iter_mut().try_for_each(|state| C::write(state, out))
     }
 
     fn count(&self) -> usize {
@@ -182,9 +182,9 @@ where
         self.states.capacity() * size_of::<C::State>()
     }
 
-    fn heap_size(&self) -> usize {
+    fn heap_size(&mut self) -> usize {
         if std::mem::needs_drop::<C::State>() {
-            self.states.iter().map(C::heap_size).sum()
+            self.states.iter_mut().map(C::heap_size).sum()
         } else {
             0
         }

@@ -163,8 +163,7 @@ impl TableProvider for Expansion {
         let binding = placed.bind(&fields[self.outer_count..])?;
 
         // The operator reads the arguments that vary, and then the outer columns in use.
-        let mut read: Vec<_> =
-            binding.varying.iter().map(|(at, _)| self.outer_count + at).collect();
+        let mut read: Vec<_> = binding.varying.iter().map(|at| self.outer_count + at).collect();
         let all: Vec<_> = (0..self.columns.len()).collect();
         let projection = projection.unwrap_or(&all);
         let source = |&index: &usize| match index.checked_sub(self.outer_count) {

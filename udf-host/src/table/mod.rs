@@ -1,6 +1,7 @@
 //! Runs a table function.
 
 mod lateral;
+mod lists;
 mod rows;
 mod stream;
 mod worker;

@@ -73,7 +73,7 @@ impl Exporter {
     }
 }
 
-fn fields_of(layout: &DataType) -> Fields {
+pub(super) fn fields_of(layout: &DataType) -> Fields {
     match layout {
         DataType::Struct(fields) => fields.clone(),
         _ => Fields::empty(),

@@ -63,9 +63,7 @@ impl Results {
                 Ok((FFI_ArrowArray::new(&array.to_data()), Some(field.try_into()?)))
             }
         };
-        exported.map_err(|error| {
-            error.context(self.site.plan().signature.split('(').next().unwrap_or_default())
-        })
+        exported.map_err(|error| error.context(self.site.name()))
     }
 
     /// Writes the results of a scalar function or an aggregate.

@@ -14,14 +14,20 @@ use zip::ZipArchive;
 use self::overloads::Overload;
 use super::archive::Contents;
 use super::class_file::internal_name;
+use super::output::Output;
 use super::shim::Engines;
 
 const PROPERTIES: &str = "udf.properties";
 const JARS: &str = "data/externalFunctions";
 
-/// Writes `folder/hetu`, lists what is left out of it, and returns its path.
-pub fn write(folder: &Path, name: &str, library: &Library, contents: &Contents) -> Result<PathBuf> {
-    let package = jar::package(contents.crate_name);
+/// Writes the folder `hetu`, lists what is left out of it, and returns its path.
+pub fn write(
+    output: &mut Output,
+    name: &str,
+    library: &Library,
+    contents: &Contents,
+) -> Result<PathBuf> {
+    let package = jar::package(&contents.manifest.name);
     let (mut classes, mut registered) = (Vec::new(), BTreeMap::new());
     for function in library.functions() {
         let (info, overloads) = (function.info(), choose_overloads(&**function));
@@ -39,19 +45,16 @@ pub fn write(folder: &Path, name: &str, library: &Library, contents: &Contents) 
         return Err(Error::new(format_args!("HetuEngine can run none of the functions of {name}")));
     }
 
-    let folder = folder.join("hetu");
-    let jar = folder.join(JARS).join(format!("{name}.jar"));
-    let write = || {
-        fs::create_dir_all(folder.join(JARS))?;
-        let mut lines = lines_of_other_jars(&folder, &jar)?;
-        lines.extend(registered);
-        contents.write(&jar, Engines::Hetu, &classes)?;
-        // The loader takes a comment or a blank line for a faulty function.
-        let lines: String = lines.iter().map(|(name, class)| format!("{name} {class}\n")).collect();
-        Ok(fs::write(folder.join(PROPERTIES), lines)?)
-    };
-    write()
-        .map_err(|error: Error| error.context(format_args!("cannot write {}", folder.display())))?;
+    let folder = output.folder().join("hetu");
+    let jar = output.add(&format!("hetu/{JARS}/{name}.jar"), |file| {
+        contents.write(file, Engines::Hetu, &classes)
+    })?;
+    let mut lines = lines_of_other_jars(&folder, &jar)
+        .map_err(|error| error.context(format_args!("cannot read {}", folder.display())))?;
+    lines.extend(registered);
+    // The loader takes a comment or a blank line for a faulty function.
+    let lines: String = lines.iter().map(|(name, class)| format!("{name} {class}\n")).collect();
+    output.add_bytes(&format!("hetu/{PROPERTIES}"), lines)?;
     let (kept, all) = (classes.len(), library.functions().len());
     eprintln!("Functions: {kept} of {all}, listed in {}", folder.join(PROPERTIES).display());
     Ok(folder)
@@ -82,7 +85,8 @@ fn is_one_word(name: &str) -> bool {
 /// The crates of a workspace share the folder, so packaging one keeps the functions of the others.
 fn lines_of_other_jars(folder: &Path, own: &Path) -> Result<BTreeMap<String, String>> {
     let mut others = Vec::new();
-    for entry in fs::read_dir(folder.join(JARS))? {
+    let jars = Some(folder.join(JARS)).filter(|jars| jars.exists());
+    for entry in jars.map(fs::read_dir).transpose()?.into_iter().flatten() {
         let path = entry?.path();
         if path != own && path.extension().is_some_and(|extension| extension == "jar") {
             others.push(ZipArchive::new(File::open(path)?)?);

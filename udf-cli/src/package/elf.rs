@@ -1,7 +1,7 @@
-//! The oldest glibc that can load a library.
+//! What a library for Linux needs of the system that loads it.
 
 use object::Endianness;
-use object::read::elf::ElfFile64;
+use object::read::elf::{Dyn, ElfFile64};
 
 /// The newest glibc version that the library names; none unless it is for 64-bit GNU/Linux.
 pub fn needed_glibc(library: &[u8]) -> Option<String> {
@@ -18,4 +18,16 @@ pub fn needed_glibc(library: &[u8]) -> Option<String> {
     }
     let numbers = |version: &&str| version.split('.').map(|n| n.parse().ok()).collect();
     versions.into_iter().max_by_key::<Vec<Option<u32>>, _>(numbers).map(str::to_owned)
+}
+
+/// The shared libraries that it links against.
+pub fn needed_libraries(library: &[u8]) -> Option<Vec<String>> {
+    let elf = ElfFile64::<Endianness>::parse(library).ok()?;
+    let (endian, sections) = (elf.endian(), elf.elf_section_table());
+    let (entries, link) = sections.dynamic(endian, library).ok()??;
+    let strings = sections.strings(endian, library, link).ok()?;
+    let needed = entries.iter().filter(|entry| entry.tag(endian) == object::elf::DT_NEEDED);
+    needed
+        .map(|entry| Some(String::from_utf8_lossy(entry.string(endian, strings).ok()?).into()))
+        .collect()
 }
