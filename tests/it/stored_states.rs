@@ -69,6 +69,32 @@ by_serde!(SerdeMigrated { count: i64, weight: f32, sum: f64 }
     }
 );
 
+/// Its bytes are `tag`, and then the two numbers.
+macro_rules! by_bytes {
+    ($name:ident $tag:literal $($method:item)*) => {
+        mean!($name, (Default), [state = bytes], { sum: f64, weight: f64 },
+            fn to_bytes(&self) -> Vec<u8> {
+                [&[$tag][..], &self.sum.to_le_bytes(), &self.weight.to_le_bytes()].concat()
+            },
+            fn from_bytes(bytes: &[u8]) -> Result<Self, &str> {
+                let ([$tag], numbers) = bytes.split_at(1) else { return Err("another format") };
+                let number = |at: usize| f64::from_le_bytes(numbers.as_chunks().0[at]);
+                Ok(Self { sum: number(0), weight: number(1) })
+            }
+            $(, $method)*
+        );
+    };
+}
+
+by_bytes!(BytesFirst 1);
+by_bytes!(BytesSecond 2);
+by_bytes!(BytesMigrated 2
+    fn migrate(old: Vec<u8>) -> Result<Self> {
+        let BytesFirst { sum, weight } = BytesFirst::from_bytes(&old)?;
+        Ok(Self { sum, weight })
+    }
+);
+
 fn aggregate(name: &str) -> ArrowAggregate {
     let function = Registry::linked().unwrap().get(name).unwrap().clone();
     let site =
@@ -116,6 +142,18 @@ fn reordered_fields_a_new_option_and_a_migration_read_a_state_whole() {
         }
         let migrated = format!("{prefix}migrated");
         assert_eq!(read_by(&migrated, &stored_by(&migrated)).unwrap(), 10.0);
+    }
+}
+
+#[test]
+fn a_state_of_its_own_bytes_is_read_by_from_bytes_or_else_migrated() {
+    assert_sql!("SELECT bytes_first(x) FROM (SELECT explode(array(1, 2, 6)) AS x) t", "3.0");
+    let stored = stored_by("bytes_first");
+    assert_eq!(read_by("bytes_first", &stored).unwrap(), 10.0);
+    assert_refused("bytes_second", &stored, "`from_bytes`: another format");
+    assert_refused("bytes_first", &stored_by("serde_first"), "`state = serde`");
+    for stored in [stored, stored_by("bytes_migrated")] {
+        assert_eq!(read_by("bytes_migrated", &stored).unwrap(), 10.0);
     }
 }
 

@@ -87,8 +87,9 @@ def like(model: Any, result: "native.Column") -> Any:
         return _pandas.to_chunked(result)
     if is_instance(model, "polars", "Series", "DataFrame"):
         polars = sys.modules["polars"]
-        first, *others = [polars.Series(getattr(model, "name", ""), it) for it in result.chunks()]
-        return polars.concat([first, *others], rechunk=False) if others else first
+        first, *others = [polars.Series(chunk) for chunk in result.chunks()]
+        whole = polars.concat([first, *others], rechunk=False) if others else first
+        return whole.alias(getattr(model, "name", ""))
     if is_instance(model, "numpy", "ndarray"):
         return _numpy.to_array(result)
     if type(model).__module__.startswith("pandas") or is_instance(model, "pandas", "Series"):

@@ -32,7 +32,9 @@ def _as_integers(argument: Any) -> Any:
     if not is_floats or not argument.hasnans:
         return argument
     known = argument.dropna()
-    return argument.astype("Int64") if ((known % 1 == 0) & (known.abs() < 2**53)).all() else argument
+    return (
+        argument.astype("Int64") if ((known % 1 == 0) & (known.abs() < 2**53)).all() else argument
+    )
 
 
 def to_column(column: Any, of_objects: _numpy.OfObjects) -> "native.Column":
@@ -45,7 +47,9 @@ def to_column(column: Any, of_objects: _numpy.OfObjects) -> "native.Column":
     if isinstance(dtype, pandas.CategoricalDtype) and "pyarrow" in sys.modules:
         return native.Column.from_arrow(sys.modules["pyarrow"].array(array))
     if isinstance(dtype, pandas.DatetimeTZDtype):
-        return _numpy.from_buffers(array.tz_convert(None).to_numpy(), array.isna(), zone_name(dtype.tz))
+        return _numpy.from_buffers(
+            array.tz_convert(None).to_numpy(), array.isna(), zone_name(dtype.tz)
+        )
     if _numpy.has_layout(dtype):
         return _numpy.from_buffers(array.to_numpy(), array.isna() if dtype.kind in "fM" else None)
     if _numpy.has_layout(getattr(dtype, "numpy_dtype", None)):
@@ -78,7 +82,9 @@ def _values_like(model: Any, column: "native.Column", pandas: Any) -> Any:
     if column.layout in ("Utf8", "Utf8View"):
         dtype = pandas.api.types.pandas_dtype("str")
         if getattr(dtype, "storage", None) == "pyarrow":
-            return dtype.construct_array_type()(to_chunked(column).cast("large_string"), dtype=dtype)
+            return dtype.construct_array_type()(
+                to_chunked(column).cast("large_string"), dtype=dtype
+            )
         if isinstance(dtype, pandas.StringDtype):
             return pandas.array(column.to_list(), dtype=dtype)
     values, missing, zone = _numpy.to_buffers(column) or (_numpy.to_objects(column), None, None)

@@ -3,7 +3,7 @@
 import dataclasses
 import logging
 import sys
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
 from typing import Any
@@ -74,7 +74,7 @@ def _plain(value: Any) -> Any:
         return dict(zip(names, value, strict=True))
     if isinstance(value, Mapping):
         return dict(value)
-    if isinstance(value, Sequence | Set):
+    if isinstance(value, Sequence | set | frozenset):
         return list(value)
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}

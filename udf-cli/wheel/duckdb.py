@@ -37,6 +37,8 @@ def register(connection: Any, *calls: str) -> None:
         connection.execute(f"LOAD '{path}'")
     loaded_calls, macros = value(f'SELECT udfkit."{NAME}_loaded"()')
     if not all(f";{call};" in f";{loaded_calls};" for call in calls):
-        raise Error(f"this database has loaded {NAME} without those calls: connect anew to add them")
+        raise Error(
+            f"this database has loaded {NAME} without those calls: connect anew to add them"
+        )
     for macro in macros:
         connection.execute(f"CREATE OR REPLACE TEMPORARY MACRO {macro}")

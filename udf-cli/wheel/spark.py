@@ -1,5 +1,9 @@
 """Adds the functions to a Spark session."""
 
+import shutil
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from weakref import WeakSet
 
@@ -13,6 +17,13 @@ JAR = FOLDER / f"{NAME}.jar"
 _sessions_with_jar: WeakSet[Any] = WeakSet()
 
 
+@cache
+def _copy_of_jar() -> tuple[str, object]:
+    """ADD JAR has no way to quote every path, so it gets a copy. That lasts as long as Python."""
+    folder = TemporaryDirectory(prefix="udfkit-", ignore_cleanup_errors=True)
+    return Path(shutil.copy(JAR, folder.name)).as_posix(), folder
+
+
 def register(spark: Any, **names: str) -> None:
     """Creates a temporary function for each, in a classic session or through Spark Connect.
 
@@ -24,7 +35,7 @@ def register(spark: Any, **names: str) -> None:
         if type(spark).__module__.startswith("pyspark.sql.connect"):
             spark.addArtifact(JAR.as_uri())
         else:
-            spark.sql(f"ADD JAR {JAR.as_uri()}")
+            spark.sql(f'ADD JAR "{_copy_of_jar()[0]}"')
         _sessions_with_jar.add(spark)
     for name, java_class in CLASSES.items():
         quoted = names.get(name, name).replace("`", "``")

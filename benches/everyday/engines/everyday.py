@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-JAR = Path(os.environ["EVERYDAY_JAR"])
-# The user-agent parser that the Java twin calls, as the Rust function calls its port.
-WOOTHEE_JAR = Path(os.environ["WOOTHEE_JAR"])
+# Only the JVM's suites have these. The Java twin calls this user-agent parser, and Rust its port.
+JAR = Path(os.environ.get("EVERYDAY_JAR", ""))
+WOOTHEE_JAR = Path(os.environ.get("WOOTHEE_JAR", ""))
 TWINS = [HERE / "Bodies.java", HERE / "HiveTwins.java"]
 
 # Tab-separated, with a header, and `\\N` for NULL.

@@ -48,6 +48,27 @@ fn the_jni_entry_is_turned_on_under_the_name_that_the_crate_gives_udfkit() {
 }
 
 #[test]
+fn cargos_options_reach_cargo() {
+    let member = "[package]\nname = 'one'\n[lib]\npath = '../lib.rs'\ncrate-type = ['cdylib']\n\
+        [features]\ndefault = ['usual']\nusual = []\nextra = []";
+    let code = r#"#[cfg(all(feature = "extra", not(feature = "usual")))] compile_error!("only extra is on");"#;
+    let folder =
+        folder(&[("Cargo.toml", "[workspace]\nmembers = ['one', 'two']"), ("lib.rs", code)]);
+    for name in ["one", "two"] {
+        fs::create_dir(folder.path().join(name)).unwrap();
+        fs::write(folder.path().join(name).join("Cargo.toml"), member.replace("one", name))
+            .unwrap();
+    }
+    let package = |options: &[&str]| udfkit(folder.path(), &[&["package"], options].concat(), "");
+    package(&[]).fails(1, &["choose one of its crates with -p"]);
+    package(&["-p", "three"]).fails(1, &["no crate `three`"]);
+    package(&["-p", "two", "--locked"]).fails(1, &["--locked was passed"]);
+    package(&["-p", "two", "--features", "extra", "--no-default-features"])
+        .fails(1, &["only extra is on", "could not build two"]);
+    package(&["--versioned", "--for", "python"]).fails(1, &["--versioned is for a JAR"]);
+}
+
+#[test]
 fn targets_are_checked_before_any_build() {
     let package =
         |arguments: &[&str]| udfkit(folder(&[]).path(), &[&["package"], arguments].concat(), "");

@@ -99,6 +99,18 @@ fn a_new_crate_depends_on_this_source_unless_told_otherwise() {
 }
 
 #[test]
+fn a_new_crate_has_a_workflow_ignores_sparks_files_and_says_what_comes_next() {
+    let folder = folder(&[]);
+    let printed = udfkit(folder.path(), &["new", "my_udfs"], "").stdout;
+    let readme = fs::read_to_string(repository().join("README.md")).unwrap();
+    let steps = printed.lines().skip(1).map(|line| line.split('#').next().unwrap().trim());
+    assert_eq!(steps.filter(|step| readme.contains(step)).count(), 4, "{printed}");
+    let file = |name: &str| fs::read_to_string(folder.path().join("my_udfs").join(name)).unwrap();
+    assert!(file(".gitignore").contains("derby.log\nmetastore_db/"));
+    assert!(file(".github/workflows/ci.yml").contains("- run: cargo test\n"));
+}
+
+#[test]
 fn new_refuses_what_would_not_build_and_overwrites_nothing() {
     let folder = folder(&[("taken", "mine")]);
     let new = |arguments: &[&str]| udfkit(folder.path(), &[&["new"], arguments].concat(), "");

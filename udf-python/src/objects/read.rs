@@ -34,8 +34,9 @@ enum Item<'py> {
     Dict(Bound<'py, PyDict>),
 }
 
+/// A named tuple is none.
 fn is_sequence(value: &Object<'_>) -> bool {
-    value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>()
+    value.is_instance_of::<PyList>() || value.is_exact_instance_of::<PyTuple>()
 }
 
 fn takes_struct(shapes: &[&Shape]) -> bool {
