@@ -50,9 +50,11 @@ fuzz_target!(|input: &[u8]| {
     let (Ok(lenient), Ok(text), COMMAS) = (lenient, str::from_utf8(content), format) else {
         return;
     };
+    // The reader takes `inf` and `nan` in any case, and CAST does not.
+    let has_word = ["inf", "nan"].iter().any(|word| text.to_lowercase().contains(word));
     if columns == 0 {
         assert_eq!(lenient, split_plainly(text));
-    } else if columns == 1 && !text.contains(|c: char| c <= ' ' && c != '\n') {
+    } else if columns == 1 && !has_word && !text.contains(|c: char| c <= ' ' && c != '\n') {
         let casts = "cast(first AS INT), cast(second AS DOUBLE), cast(third AS DECIMAL(9,2))";
         assert_eq!(lenient, read(COLUMNS[0], casts, true).unwrap());
     }

@@ -89,7 +89,7 @@ impl Session {
 
     /// Adds or replaces a table of the files that `FROM 'path'` would read.
     pub fn add_table_of_files(&mut self, name: &str, path: &str) -> Result<()> {
-        self.tables.insert(name.to_lowercase(), Arc::new(Table::infer(path)?));
+        self.tables.insert(name.to_lowercase(), Arc::new(Table::infer(path, &self.context)?));
         Ok(())
     }
 

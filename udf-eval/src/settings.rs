@@ -6,6 +6,8 @@ use udfkit_core::{Context, Error, Result};
 
 /// The setting, or table property, that makes readers forgive what Hive forgives.
 pub(crate) const LENIENT: &str = "udfkit.text.lenient";
+/// The setting, or table property, that takes an ambiguous file as it stands. Bad values still stop.
+pub(crate) const VERBATIM: &str = "udfkit.files.verbatim";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {

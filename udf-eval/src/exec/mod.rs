@@ -60,7 +60,7 @@ pub(crate) fn run(pipeline: &Pipeline, job: &Job, sink: &mut ChunkSink) -> Resul
         }
         Input::Table { table, projection, .. } => {
             let splits = table.scan(projection, &job.context)?;
-            job.monitor.expect(splits.iter().map(|split| split.bytes()).sum());
+            job.monitor.expect(splits.iter().map(|split| split.bytes).sum());
             let reader =
                 SplitReader { splits, projection, width: pipeline.input_columns.len(), job };
             if reader.splits.len() > 1 {
@@ -118,12 +118,12 @@ struct SplitReader<'a> {
 
 impl SplitReader<'_> {
     fn read(&self, split: usize, sink: &mut ChunkSink) -> Result<()> {
-        self.splits[split].read(&mut |arrays, rows| {
+        (self.splits[split].read)(&mut |arrays, rows| {
             let mut columns = vec![None; self.width];
             self.projection.iter().zip(arrays).for_each(|(&c, array)| columns[c] = Some(array));
             Chunk { rows, columns }.in_pieces(self.job.settings.batch_rows, sink)
         })?;
-        self.job.monitor.advance(self.splits[split].bytes());
+        self.job.monitor.advance(self.splits[split].bytes);
         Ok(())
     }
 }

@@ -21,7 +21,7 @@ impl Planner<'_> {
                     self.scan(name, find_table(self.tables, name).cloned(), *at)?
                 }
                 ast::FromItem::Files(path) => {
-                    self.scan(path, Table::infer(path).map(Arc::new), *at)?
+                    self.scan(path, Table::infer(path, self.context).map(Arc::new), *at)?
                 }
                 ast::FromItem::Query(query) => self.query(query, sees_order)?,
                 // A program sees the order of its rows, as a user does.

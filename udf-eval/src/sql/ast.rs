@@ -65,6 +65,7 @@ pub(crate) enum ResourceStatement {
 pub(crate) struct Definition {
     pub name: String,
     pub columns: Vec<(String, SqlType)>,
+    pub partitions: Vec<(String, SqlType)>,
     pub row_format: Option<RowFormat>,
     pub stored_as: Option<String>,
     pub location: Option<String>,

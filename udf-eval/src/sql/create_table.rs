@@ -14,16 +14,17 @@ pub(super) fn parse(parser: &mut Parser) -> Parsing<Statement> {
             let word = parser.peek_token_ref().to_string().to_uppercase();
             return unsupported(parser.here(), format_args!("CREATE TABLE … {word}"));
         }
-        parser.refuse(&["PARTITIONED BY", "CLUSTERED BY", "SKEWED BY", "STORED BY", "USING"])
+        parser.refuse(&["CLUSTERED BY", "SKEWED BY", "STORED BY", "USING"])
     };
     let if_not_exists = parser.eat("IF NOT EXISTS");
     let name = parser.table_name()?;
     refuse_unsupported(parser)?;
-    let columns = match parser.peek_token_ref().token {
-        Token::LParen => parser.in_parentheses(|parser| parser.parse_comma_separated(column))?,
-        _ => Vec::new(),
-    };
+    let list =
+        |parser: &mut Parser| parser.in_parentheses(|parser| parser.parse_comma_separated(column));
+    let has_columns = parser.peek_token_ref().token == Token::LParen;
+    let columns = if has_columns { list(parser)? } else { Vec::new() };
     string_after(parser, "COMMENT")?;
+    let partitions = if parser.eat("PARTITIONED BY") { list(parser)? } else { Vec::new() };
     refuse_unsupported(parser)?;
     let row_format = parser.eat("ROW FORMAT").then(|| row_format(parser)).transpose()?;
     let stored_as = parser.eat("STORED AS").then(|| file_format(parser)).transpose()?;
@@ -33,7 +34,8 @@ pub(super) fn parse(parser: &mut Parser) -> Parsing<Statement> {
     if columns.is_empty() {
         return parser.expected_ref("the table's columns after its name", parser.peek_token_ref());
     }
-    let definition = Definition { name, columns, row_format, stored_as, location, properties };
+    let definition =
+        Definition { name, columns, partitions, row_format, stored_as, location, properties };
     Ok(Statement::CreateTable { definition: Box::new(definition), if_not_exists })
 }
 

@@ -2,8 +2,8 @@
 
 use udfkit_core::{Error, Result};
 
-use super::text::{Dialect, TextFormat, needs_formats};
-use crate::settings::{LENIENT, flag};
+use super::text::{Dialect, TextFormat};
+use crate::settings::{LENIENT, VERBATIM, flag};
 use crate::sql::ast::{Definition, RowFormat};
 
 #[derive(Clone)]
@@ -21,6 +21,12 @@ enum Serde {
     Parquet,
 }
 
+const SERDES: [(&str, Serde); 4] = [
+    ("LazySimpleSerDe", Serde::Delimited),
+    ("OpenCSVSerde", Serde::Csv),
+    ("JsonSerDe", Serde::Json),
+    ("ParquetHiveSerDe", Serde::Parquet),
+];
 const LINE_PROPERTIES: &[&str] =
     &["skip.header.line.count", "skip.footer.line.count", "serialization.encoding"];
 const DELIMITED_PROPERTIES: &[&str] = &[
@@ -44,13 +50,15 @@ impl Definition {
     pub(super) fn format(&self) -> Result<Format> {
         let serde = self.serde()?;
         self.refuse_unknown_properties(serde)?;
+        let null = self.property("serialization.null.format");
         let dialect = match serde {
-            Serde::Delimited => Some(self.delimited()?),
-            Serde::Csv if cfg!(feature = "formats") => Some(self.csv()?),
-            Serde::Json if cfg!(feature = "formats") => None,
+            Serde::Delimited => Some(self.delimited(null)?),
+            Serde::Csv => Some(self.csv(null)?),
+            Serde::Json => None,
             #[cfg(feature = "formats")]
             Serde::Parquet => return Ok(Format::Parquet),
-            _ => return Err(needs_formats("reading CSV, JSON or Parquet")),
+            #[cfg(not(feature = "formats"))]
+            Serde::Parquet => bail!(Unsupported, "Parquet needs udfkit's cargo feature `formats`"),
         };
         dialect.iter().try_for_each(|dialect| dialect.validate(&self.columns))?;
         Ok(Format::Text(TextFormat {
@@ -62,7 +70,7 @@ impl Definition {
     }
 
     fn serde(&self) -> Result<Serde> {
-        let stored = match self.stored_as.as_deref().map(str::to_uppercase).as_deref() {
+        let stored = match self.stored_as.as_deref() {
             None | Some("TEXTFILE") => None,
             Some("JSONFILE") => Some(Serde::Json),
             Some("PARQUET" | "PARQUETFILE") => Some(Serde::Parquet),
@@ -71,21 +79,13 @@ impl Definition {
                 "STORED AS {other} is not supported: use TEXTFILE, JSONFILE or PARQUET"
             ),
         };
-        let named = match &self.row_format {
-            None => return Ok(stored.unwrap_or(Serde::Delimited)),
-            Some(RowFormat { class, .. }) => match class.rsplit('.').next() {
-                Some("LazySimpleSerDe") => Serde::Delimited,
-                Some("OpenCSVSerde") => Serde::Csv,
-                Some("JsonSerDe") => Serde::Json,
-                Some("ParquetHiveSerDe") => Serde::Parquet,
-                _ => {
-                    bail!(
-                        Unsupported,
-                        "the SerDe {class} is not supported: use LazySimpleSerDe, OpenCSVSerde, \
-                         JsonSerDe or ParquetHiveSerDe"
-                    );
-                }
-            },
+        let Some(RowFormat { class, .. }) = &self.row_format else {
+            return Ok(stored.unwrap_or(Serde::Delimited));
+        };
+        let found = SERDES.into_iter().find(|(name, _)| class.rsplit('.').next() == Some(name));
+        let Some((_, named)) = found else {
+            let known = SERDES.map(|(name, _)| name).join(", ");
+            bail!(Unsupported, "the SerDe {class} is not supported: use one of {known}");
         };
         if stored.is_some_and(|stored| stored != named) {
             bail!(InvalidQuery, "ROW FORMAT and STORED AS name different formats: drop one");
@@ -102,20 +102,16 @@ impl Definition {
         };
         let for_reader = |key: &str| READER_PREFIXES.iter().any(|prefix| key.starts_with(prefix));
         let of_table = self.properties.iter().filter(|(key, _)| for_reader(&key.to_lowercase()));
-        let known = [&known[..], &["serialization.format", LENIENT]].concat();
-        match self
-            .serde_properties()
-            .iter()
-            .chain(of_table)
-            .find(|(key, _)| !known.contains(&&**key))
-        {
+        let known = [&known[..], &["serialization.format", LENIENT, VERBATIM]].concat();
+        let mut given = self.serde_properties().iter().chain(of_table);
+        match given.find(|(key, _)| !known.contains(&&**key)) {
             Some((key, _)) => Err(Error::new(format!("the property '{key}' is not supported"))
                 .with_note(format!("This format takes: {}.", known.join(", ")))),
             None => Ok(()),
         }
     }
 
-    fn delimited(&self) -> Result<Dialect> {
+    fn delimited(&self, null: Option<&str>) -> Result<Dialect> {
         let setting =
             |keys: &[&str]| keys.iter().find_map(|key| self.property(key)).map(byte).transpose();
         if !matches!(self.property("line.delim"), None | Some("\n" | "\r\n" | "10")) {
@@ -126,28 +122,18 @@ impl Definition {
             setting(&["collection.delim", "colelction.delim"])?,
             setting(&["mapkey.delim"])?,
         ];
-        let takes_rest = "serialization.last.column.takes.rest";
-        Ok(Dialect {
-            escape: setting(&["escape.delim"])?,
-            last_takes_rest: self
-                .property(takes_rest)
-                .map_or(Ok(false), |v| flag(takes_rest, v))?,
-            ..Dialect::new(separators, self.property("serialization.null.format"))
-        })
+        let key = "serialization.last.column.takes.rest";
+        let last_takes_rest = self.property(key).map_or(Ok(false), |value| flag(key, value))?;
+        let escape = setting(&["escape.delim"])?;
+        Ok(Dialect { escape, last_takes_rest, ..Dialect::new(separators, null) })
     }
 
-    fn csv(&self) -> Result<Dialect> {
+    fn csv(&self, null: Option<&str>) -> Result<Dialect> {
         let setting = |key| self.property(key).map(byte).transpose();
         let separator = setting("separatorChar")?.unwrap_or(b',');
         let quote = setting("quoteChar")?.unwrap_or(b'"');
-        Ok(Dialect {
-            quote: Some(quote),
-            escape: setting("escapeChar")?.filter(|&escape| escape != quote),
-            ..Dialect::new(
-                [Some(separator), None, None],
-                self.property("serialization.null.format"),
-            )
-        })
+        let escape = setting("escapeChar")?.filter(|&escape| escape != quote);
+        Ok(Dialect { quote: Some(quote), escape, ..Dialect::new([Some(separator)], null) })
     }
 
     fn encoding(&self) -> Result<&'static encoding_rs::Encoding> {

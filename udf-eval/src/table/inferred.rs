@@ -2,17 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use udfkit_core::{Result, SqlType};
+use udfkit_core::{Context, Result};
 
 use super::definition::Format;
+use super::scan::Columns;
 use super::{parquet, text};
 
-pub(super) type Columns = Vec<(String, SqlType)>;
-
-/// The way out of each error here.
-pub(super) const DECLARE: &str = "CREATE TABLE says how to read a file, whatever it looks like.";
-
-pub(super) fn format_and_columns(paths: &[PathBuf]) -> Result<(Format, Columns)> {
+pub(super) fn format_and_columns(paths: &[PathBuf], cx: &Context) -> Result<(Format, Columns)> {
     let kind = extension(&paths[0]);
     if let Some(other) = paths.iter().find(|path| extension(path) != kind) {
         let (first, other) = (paths[0].display(), other.display());
@@ -20,8 +16,8 @@ pub(super) fn format_and_columns(paths: &[PathBuf]) -> Result<(Format, Columns)>
     }
     let as_text = |(format, columns)| (Format::Text(format), columns);
     match &*kind {
-        "csv" => text::infer_csv(paths, b',').map(as_text),
-        "tsv" => text::infer_csv(paths, b'\t').map(as_text),
+        "csv" => text::infer_csv(paths, b',', cx).map(as_text),
+        "tsv" => text::infer_csv(paths, b'\t', cx).map(as_text),
         "json" | "jsonl" | "ndjson" => text::infer_json(paths).map(as_text),
         // Hive's own files have no extension.
         _ if kind == "parquet" || parquet::schema(&paths[0]).is_some() => {
@@ -29,7 +25,7 @@ pub(super) fn format_and_columns(paths: &[PathBuf]) -> Result<(Format, Columns)>
         }
         _ => bail!(
             InvalidQuery,
-            "{} is not Parquet, and its name does not end in .csv, .tsv, .json or .jsonl\n{DECLARE}",
+            "{} is not Parquet, and its name does not end in .csv, .tsv, .json or .jsonl",
             paths[0].display()
         ),
     }

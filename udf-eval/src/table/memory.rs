@@ -6,25 +6,21 @@ use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{DataType, FieldRef, Schema};
 use udfkit_core::{Column, Context, Result, SqlType};
 
-use super::scan::{ArraySink, BATCH_ROWS, Split, Splits};
+use super::scan::{BATCH_ROWS, Batch, Columns, Split, Splits, drain};
 
 const SPLIT_BATCHES: usize = 8;
-
-/// Batches of the arrays that `SqlType::to_arrow` describes, each with its row count.
-#[derive(Clone)]
-struct Batches(Arc<[(Vec<ArrayRef>, usize)]>);
 
 #[derive(Clone)]
 pub(super) struct Memory {
     /// The batches as they were given, of which there is at least one.
     pub given: Arc<[RecordBatch]>,
-    imported: Batches,
+    imported: Arc<[Batch]>,
     /// The zone in which the imported instants are wall-clock time.
     zone: Option<String>,
 }
 
 impl Memory {
-    pub fn new(given: Vec<RecordBatch>, cx: &Context) -> Result<(Vec<(String, SqlType)>, Self)> {
+    pub fn new(given: Vec<RecordBatch>, cx: &Context) -> Result<(Columns, Self)> {
         let (columns, imported) = import(&given, cx)?;
         let has_instants = given[0].schema_ref().fields().iter().any(has_instants);
         let zone = if has_instants { Some(cx.zone()?.to_string()) } else { None };
@@ -32,10 +28,18 @@ impl Memory {
     }
 
     pub fn splits(&self, projection: &[usize], cx: &Context) -> Result<Splits> {
-        if self.zone.is_some() && self.zone != Some(cx.zone()?.to_string()) {
-            return Ok(import(&self.given, cx)?.1.splits(projection));
-        }
-        Ok(self.imported.splits(projection))
+        let is_stale = self.zone.is_some() && self.zone != Some(cx.zone()?.to_string());
+        let imported = if is_stale { import(&self.given, cx)?.1 } else { self.imported.clone() };
+        let split = |batches: &[Batch]| {
+            let project =
+                |arrays: &[ArrayRef]| projection.iter().map(|&c| arrays[c].clone()).collect();
+            let batches = Vec::from_iter(batches.iter().map(|(all, rows)| (project(all), *rows)));
+            // An estimate: slices share their buffers, whose sizes would count many times.
+            let bytes = batches.iter().map(|(_, rows)| 8 * rows * projection.len().max(1));
+            let bytes = bytes.sum::<usize>() as u64;
+            Split { bytes, read: Box::new(move |sink| drain(batches.clone(), sink)) }
+        };
+        Ok(imported.chunks(SPLIT_BATCHES).map(split).collect())
     }
 }
 
@@ -48,14 +52,14 @@ pub(super) fn has_instants(field: &FieldRef) -> bool {
     })
 }
 
-fn import(batches: &[RecordBatch], cx: &Context) -> Result<(Vec<(String, SqlType)>, Batches)> {
+fn import(batches: &[RecordBatch], cx: &Context) -> Result<(Columns, Arc<[Batch]>)> {
     let Some(first) = batches.first() else {
         bail!(InvalidQuery, "a table needs at least one batch, even an empty one, for its columns");
     };
-    let columns = columns_of(first)?;
+    let columns = columns_of(first.schema_ref())?;
     let mut imported = Vec::new();
     for (index, batch) in batches.iter().enumerate() {
-        if columns_of(batch)? != columns {
+        if columns_of(batch.schema_ref())? != columns {
             bail!(InvalidQuery, "batch {index} has other columns than the first batch");
         }
         for start in (0..batch.num_rows()).step_by(BATCH_ROWS) {
@@ -67,42 +71,22 @@ fn import(batches: &[RecordBatch], cx: &Context) -> Result<(Vec<(String, SqlType
             imported.push((arrays.collect::<Result<_>>()?, rows));
         }
     }
-    Ok((columns, Batches(imported.into())))
+    Ok((columns, imported.into()))
 }
 
-fn columns_of(batch: &RecordBatch) -> Result<Vec<(String, SqlType)>> {
-    let columns = batch.schema_ref().fields().iter().map(|field| {
+pub(super) fn columns_of(schema: &Schema) -> Result<Columns> {
+    let columns = schema.fields().iter().map(|field| {
         let name = field.name().to_lowercase();
-        match SqlType::from_field(field) {
-            Ok(ty) => Ok((name, ty)),
-            Err(error) => Err(error.context(format!("column `{name}`"))),
-        }
+        let ty = SqlType::from_field(field).map_err(|e| e.context(format!("column `{name}`")))?;
+        Ok((name, ty))
     });
-    columns.collect()
+    distinct(columns.collect::<Result<_>>()?)
 }
 
-impl Batches {
-    fn splits(&self, projection: &[usize]) -> Splits {
-        let project = |(arrays, rows): &(Vec<ArrayRef>, usize)| {
-            (projection.iter().map(|&column| arrays[column].clone()).collect(), *rows)
-        };
-        let splits = self.0.chunks(SPLIT_BATCHES);
-        splits.map(|batches| Box::new(Self(batches.iter().map(project).collect())) as _).collect()
-    }
-}
-
-impl Split for Batches {
-    /// An estimate: slices share their buffers, whose sizes would count many times.
-    fn bytes(&self) -> u64 {
-        self.0.iter().map(|(arrays, rows)| (8 * rows * arrays.len().max(1)) as u64).sum()
-    }
-
-    fn read(&self, sink: &mut ArraySink) -> Result<bool> {
-        for (arrays, rows) in self.0.iter() {
-            if !sink(arrays.clone(), *rows)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+pub(super) fn distinct(columns: Columns) -> Result<Columns> {
+    let mut names = std::collections::HashSet::new();
+    match columns.iter().find(|(name, _)| !names.insert(name.to_lowercase())) {
+        Some((name, _)) => bail!(InvalidQuery, "two columns are named `{name}`"),
+        None => Ok(columns),
     }
 }

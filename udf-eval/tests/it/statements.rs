@@ -106,7 +106,7 @@ fn what_is_not_implemented_is_refused_by_name() {
         ("SELECT * FROM (VALUES (1)) v", "SELECT stack("),
         ("CREATE VIEW v AS SELECT 1", "CREATE VIEW"),
         ("CREATE TABLE u AS SELECT 1", "CREATE TABLE … AS"),
-        ("CREATE TABLE u (a int) PARTITIONED BY (b int)", "PARTITIONED BY"),
+        ("CREATE TABLE u (a int) SKEWED BY (a) ON (1)", "SKEWED BY"),
         ("SELEC 1", "expected a statement"),
         ("SELECT 1, FROM t", "expected an expression, found FROM"),
         ("SELECT 1 +", "found the end of the statement"),

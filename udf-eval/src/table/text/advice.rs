@@ -7,17 +7,14 @@ use super::fields::Fields;
 use super::index::Line;
 use super::lines::LineEnds;
 
-pub(super) const ITEMS: &str =
-    "Declare what stands between the items: COLLECTION ITEMS TERMINATED BY '|'.";
 pub(super) const FOOTER: &str =
-    "If it is a footer, such as a total, add TBLPROPERTIES ('skip.footer.line.count'='1').";
+    "To skip a footer, give its number of lines: TBLPROPERTIES ('skip.footer.line.count'='1').";
 pub(super) const INNER_QUOTE: &str = "A quote inside quotes is written twice. If the file writes \\\" \
     instead, add WITH SERDEPROPERTIES ('escapeChar'='\\\\').";
 pub(super) const AS_HEX: &str =
     "Any text passes through TRANSFORM as hex(text), and comes back by decode(unhex(…), 'UTF-8').";
-const COMMON_SEPARATORS: &[u8] = b",\t;|\x01: ";
-const NULL_SPELLINGS: &[&str] =
-    &["NULL", "null", "Null", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "-", r"\N"];
+const COMMON_SEPARATORS: &[u8] = b",\t;|\x01 ";
+const NULL_SPELLINGS: &[&str] = &["NULL", "null", "NA", "N/A", "n/a", "#N/A", "None", "-"];
 /// How far down a file a title can reach.
 pub(super) const TITLE_LINES: usize = 40;
 
@@ -40,176 +37,76 @@ pub(super) fn separator(found: u8, is_quoted: bool) -> String {
 }
 
 pub(super) fn quotes(dialect: &Dialect) -> String {
-    let properties = match dialect.separator() {
-        b',' => String::new(),
-        other => format!(" WITH SERDEPROPERTIES ('separatorChar'={})", literal(other)),
-    };
     format!(
-        "For CSV with quotes, declare ROW FORMAT SERDE \
-         'org.apache.hadoop.hive.serde2.OpenCSVSerde'{properties}."
+        "For CSV with quotes, declare ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde' \
+         WITH SERDEPROPERTIES ('separatorChar'={}).",
+        literal(dialect.separator())
     )
 }
 
-fn skip(fields: &Fields, line: Line, extra: usize) -> String {
+/// How to skip what stands above the line, and the line too if it is a header.
+pub(super) fn skip_to(fields: &Fields, line: Line, is_header: bool) -> String {
     let above = LineEnds::Any.count(&fields.lines.text.as_bytes()[..fields.start(line)]);
-    format!(
-        "TBLPROPERTIES ('skip.header.line.count'='{}')",
-        fields.lines.header_lines + above + extra
-    )
-}
-
-pub(super) fn skip_through(fields: &Fields, header: Line) -> String {
-    format!(
-        "To skip the header, add {}. If it is a row, name the columns otherwise.",
-        skip(fields, header, 1)
-    )
-}
-
-pub(super) fn skip_title(fields: &Fields, below: Line) -> String {
-    let header = usize::from(fields.names_columns(below));
-    format!("If a title or a note stands above the rows, add {}.", skip(fields, below, header))
-}
-
-/// Whether no row stands above the line, and whether none stands below it.
-fn edges(fields: &Fields, line: Line) -> (bool, bool) {
-    let (text, span) = (fields.lines.text, fields.index.rest(line, 0).range());
-    let is_first = fields.lines.starts_file && text[..span.start].trim_ascii().is_empty();
-    (is_first, !is_first && fields.lines.ends_file && text[span.end..].trim_ascii().is_empty())
+    let count = fields.lines.header_lines + above + usize::from(is_header);
+    format!("If it is a title or a header, add TBLPROPERTIES ('skip.header.line.count'='{count}').")
 }
 
 pub(super) fn for_field_count(fields: &Fields, line: Line) -> String {
     let (dialect, text, width) = (fields.dialect, fields.text(line), fields.request.columns.len());
-    let (is_first, is_last) = edges(fields, line);
-    let splits_well = |text: &str, separator: u8| {
-        let bare = text.split('"').step_by(2).flat_map(str::bytes);
-        1 + bare.filter(|&byte| byte == separator).count() == width
-    };
-    let top = || fields.index.lines().take(if is_first { TITLE_LINES } else { 0 });
-    let first_row = top().find(|row| row.fields() == width && width > 1);
-    let other_separator = COMMON_SEPARATORS.iter().copied().find(|&other| {
-        let is_unsplit = width > 1 && other != dialect.separator() && line.fields() < width;
-        is_unsplit && splits_well(text, other) && (first_row.is_none() || !b": ".contains(&other))
-    });
-    let header_width =
-        fields.lines.header.map(|header| header.split(char::from(dialect.separator())).count());
-    let has_quoted_field = fields.cells(line).any(|cell| cell.trim_start().starts_with('"'));
-
+    let top = if fields.lines.starts_file { TITLE_LINES } else { 0 };
+    let first_row = fields.index.lines().take(top).find(|row| row.fields() == width);
+    let splits_well = |&other: &u8| text.split(char::from(other)).count() == width;
+    let other_separator = COMMON_SEPARATORS.iter().copied().find(splits_well);
     if dialect.is_pipe {
         format!("A value may hold a separator or a line end, or a column is not declared. {AS_HEX}")
-    } else if text.starts_with("{\"")
-        || is_first && text.starts_with(['{', '[']) && line.fields() == 1
-    {
+    } else if text.starts_with("{\"") {
         "The file seems to be JSON. Declare the table STORED AS JSONFILE.".to_owned()
-    } else if let Some(other) = other_separator {
-        separator(other, dialect.quote.is_some())
-    } else if has_quoted_field && dialect.quote.is_none() {
+    } else if dialect.quote.is_none() && fields.cells(line).any(|cell| cell.starts_with('"')) {
         quotes(dialect)
-    } else if line.fields() > width && fields.cells(line).skip(width).all(str::is_empty) {
-        "The line ends with a separator. If all do, declare a column for the empty last field."
-            .to_owned()
-    } else if dialect.escape.is_none() && fields.cells(line).any(|cell| cell.ends_with('\\')) {
-        r"If a backslash protects a separator, add ESCAPED BY '\\'.".to_owned()
-    } else if let Some(row) = first_row.filter(|_| line.fields() < width) {
-        skip_title(fields, row)
-    } else if header_width == Some(line.fields()) {
-        "The header has as many fields. Declare one column for each, in its order.".to_owned()
-    } else if is_last && line.fields() < width {
-        format!("The file may have been cut short. {FOOTER}")
     } else if line.fields() > width {
-        "A value may hold the separator (a decimal comma, an address), or a column is not declared."
-            .to_owned()
+        "A column is not declared, or a separator in a value needs quotes or ESCAPED BY.".to_owned()
+    } else if let Some(row) = first_row.filter(|&row| fields.start(row) > fields.start(line)) {
+        skip_to(fields, row, fields.names_columns(row))
+    } else if let Some(other) = other_separator.filter(|_| first_row.is_none()) {
+        separator(other, dialect.quote.is_some())
     } else {
-        format!(
-            "A value is missing or holds a line break, or the separator is not {}: \
-             see {}.",
-            literal(dialect.separator()),
-            if dialect.quote.is_some() { "'separatorChar'" } else { "FIELDS TERMINATED BY" }
-        )
+        format!("A value is missing or holds a line break, or the file is cut short. {FOOTER}")
     }
 }
 
-/// Adds what a bad value's place in the file suggests.
-pub(super) fn for_position(fields: &Fields, line: Line, error: Error) -> Error {
-    let (is_first, is_last) = edges(fields, line);
-    let has_no_digits = !fields.text(line).contains(|c: char| c.is_ascii_digit());
-    if is_first && has_no_digits {
-        error.with_note(format!("If the line is a header, add {}.", skip(fields, line, 1)))
-    } else if is_last && fields.text(line).to_lowercase().contains("total") {
-        error.with_note(FOOTER)
-    } else if fields.names_columns(line) {
-        error.with_note("The line looks like a header in the middle of the file.")
-    } else {
-        error
-    }
-}
-
-/// The error for `value`, which is no `ty`. A JSON value has no dialect.
-pub(super) fn for_value(
-    ty: &SqlType,
-    value: &str,
-    dialect: Option<&Dialect>,
-    is_part: bool,
-) -> Error {
-    let as_string = "declare the column STRING and convert it in the query";
-    let number = text::parse_double(value).filter(|_| !value.ends_with(char::is_alphabetic));
-    let has_digits = value.contains(char::is_numeric);
-    let null = NULL_SPELLINGS.iter().find(|spelling| **spelling == value).zip(dialect);
-    let advice = match ty {
-        SqlType::Char(_) | SqlType::Varchar(_) => {
-            return Error::new(format!("the value is too long for {ty}"))
-                .with_note("Declare a greater length, or STRING.");
-        }
-        SqlType::Binary => {
-            "It is neither whole base64 nor plainly raw: declare the column STRING.".to_owned()
-        }
-        _ if let Some((spelling, dialect)) = null => {
-            let spelling = spelling.replace('\\', r"\\");
-            match dialect.quote {
-                None => format!("If it stands for NULL, add NULL DEFINED AS '{spelling}'."),
-                Some(_) => format!(
-                    "If it stands for NULL, add TBLPROPERTIES ('serialization.null.format'='{spelling}')."
-                ),
-            }
-        }
-        _ if value.starts_with('#') && value.ends_with(['!', '?']) => {
-            "It is a spreadsheet's error: mend the cell.".to_owned()
-        }
-        _ if value.ends_with('\r') && dialect.is_some_and(|dialect| dialect.is_pipe) => {
+/// Adds what the text and the place of a field that does not fit suggest.
+pub(super) fn for_field(fields: &Fields, line: Line, field: Option<&str>, error: Error) -> Error {
+    let (field, is_pipe) = (field.unwrap_or_default(), fields.dialect.is_pipe);
+    let note = match field {
+        _ if is_pipe && field.ends_with('\r') => {
             r"It ends with a CR, as lines from Windows do. Remove those: tr -d '\r'.".to_owned()
         }
-        _ if value.trim() != value => {
-            format!("It has spaces around it: remove them, or {as_string}.")
+        _ if NULL_SPELLINGS.contains(&field) => {
+            format!("If it is NULL, add TBLPROPERTIES ('serialization.null.format'='{field}').")
         }
-        _ if is_part && value.starts_with(['[', '{']) => {
-            "Hive's text has no brackets. For JSON lines, declare the table STORED AS JSONFILE."
-                .to_owned()
-        }
-        SqlType::Date if super::value::timestamp(value).is_some() => {
-            "It has a time of day: declare the column TIMESTAMP.".to_owned()
-        }
-        SqlType::Timestamp if super::value::date(value).is_some() => {
-            "It has no time of day: declare the column DATE.".to_owned()
-        }
-        SqlType::Date | SqlType::Timestamp => format!(
-            "A {ty} is a real day spelt yyyy-MM-dd{}. For another spelling, {as_string}, as in \
-             from_unixtime(unix_timestamp(column, 'dd/MM/yyyy')).",
-            if *ty == SqlType::Date { "" } else { " HH:mm:ss" }
-        ),
-        _ if is_part && dialect.is_some() && value.contains([',', ';', '|', ':', ' ']) => {
-            ITEMS.to_owned()
-        }
-        SqlType::Boolean => format!("A boolean is spelt true or false. Otherwise, {as_string}."),
-        _ if ty.is_integer() && number.is_some() && value.contains(['.', 'e', 'E']) => {
-            "It has a point or an exponent: declare the column DOUBLE or DECIMAL.".to_owned()
-        }
-        _ if ty.is_numeric() && number.is_some() => {
-            "It is out of range: declare a wider type.".to_owned()
-        }
-        _ if ty.is_numeric() && has_digits => format!(
-            "A number has plain digits and a decimal point: no decimal comma, thousands separator, \
-             currency or unit. Otherwise, {as_string}."
-        ),
-        _ => format!("Check the order of the columns, or {as_string}."),
+        _ if field.starts_with('"') && !is_pipe => quotes(fields.dialect),
+        _ if fields.lines.starts_file && fields.start(line) == 0 => skip_to(fields, line, true),
+        _ => return error,
     };
-    Error::new(format!("the value is not a valid {ty}")).with_note(advice)
+    error.with_note(note)
+}
+
+/// The error for `value`, which is no `ty`.
+pub(super) fn for_value(ty: &SqlType, value: &str) -> Error {
+    let is_number = text::parse_double(value).is_some() && !value.ends_with(char::is_alphabetic);
+    let spelling = match ty {
+        SqlType::Char(_) | SqlType::Varchar(_) => "It is too long: declare a greater length.",
+        SqlType::Binary => "It is neither whole base64 nor plainly raw.",
+        _ if value.trim() != value => "It has spaces around it.",
+        SqlType::Date => "A date is a real day spelt yyyy-MM-dd. With a time, it is a TIMESTAMP.",
+        SqlType::Timestamp => "A timestamp is a real time spelt yyyy-MM-dd HH:mm:ss.",
+        SqlType::Boolean => "A boolean is spelt true, false, t, f, 1 or 0.",
+        _ if ty.is_integer() && is_number && value.contains(['.', 'e', 'E']) => {
+            "It has a point or an exponent: declare the column DOUBLE or DECIMAL."
+        }
+        _ if is_number => "It is out of range: declare a wider type.",
+        _ => "A number has plain digits and a decimal point: no decimal comma, grouping or unit.",
+    };
+    Error::new(format!("the value is not a valid {ty}"))
+        .with_note(format!("{spelling} A STRING column takes any text, for the query to convert."))
 }

@@ -2,8 +2,6 @@
 
 use std::io::{self, Read};
 
-use udfkit_core::Error;
-
 use super::lines::{LineEnds, line_start};
 use super::quoted::Quoting;
 
@@ -14,10 +12,7 @@ const MAX_LINE_MIB: usize = 64;
 
 pub(super) struct Block<'a> {
     pub bytes: &'a [u8],
-    pub offset: u64,
     pub is_last: bool,
-    /// The line after `bytes` is past the limit.
-    pub is_overlong: bool,
 }
 
 pub(super) struct Blocks<R> {
@@ -28,14 +23,12 @@ pub(super) struct Blocks<R> {
     taken: usize,
     offset: u64,
     is_drained: bool,
-    gave_up: bool,
 }
 
 impl<R: Read> Blocks<R> {
     /// `reader` stands at the start of a line, `offset` bytes into its file.
     pub fn new(reader: R, offset: u64, line_ends: LineEnds) -> Self {
-        let (buffer, is_drained, gave_up) = (Vec::new(), false, false);
-        Self { reader, line_ends, buffer, taken: 0, offset, is_drained, gave_up }
+        Self { reader, line_ends, buffer: Vec::new(), taken: 0, offset, is_drained: false }
     }
 
     /// Where the next block starts.
@@ -43,13 +36,9 @@ impl<R: Read> Blocks<R> {
         self.offset
     }
 
-    pub fn gave_up(&self) -> bool {
-        self.gave_up
-    }
-
     /// The next block of lines that start before `end`.
     pub fn next(&mut self, end: u64, quoting: Option<Quoting>) -> io::Result<Option<Block<'_>>> {
-        if self.offset >= end || self.gave_up {
+        if self.offset >= end {
             return Ok(None);
         }
         self.buffer.drain(..self.taken);
@@ -68,20 +57,19 @@ impl<R: Read> Blocks<R> {
                 _ if self.is_drained => break self.buffer.len(),
                 _ if wanted < limit => wanted = limit.min(wanted * 4),
                 Ok(_) => wanted += 1,
-                Err(inside) => {
-                    self.gave_up = true;
-                    break line_start(&self.buffer, inside);
+                // The lines above a line that is too long go first, so that it starts a block.
+                Err(inside) if let above @ 1.. = line_start(&self.buffer, inside) => break above,
+                Err(_) => {
+                    let cause = if quoting.is_some() { ": is a quote never closed?" } else { "" };
+                    let what = format!("the line is past the limit of {MAX_LINE_MIB} MiB{cause}");
+                    return Err(io::Error::other(what));
                 }
             }
         };
-        let block = Block {
-            bytes: &self.buffer[..self.taken],
-            offset: self.offset,
-            is_last: self.is_drained && self.buffer[self.taken..].trim_ascii().is_empty(),
-            is_overlong: self.gave_up,
-        };
         self.offset += self.taken as u64;
-        Ok((self.taken > 0 || self.gave_up).then_some(block))
+        let (bytes, rest) = self.buffer.split_at(self.taken);
+        let is_last = self.is_drained && rest.trim_ascii().is_empty();
+        Ok((self.taken > 0).then_some(Block { bytes, is_last }))
     }
 
     fn fill(&mut self, wanted: usize) -> io::Result<()> {
@@ -92,13 +80,5 @@ impl<R: Read> Blocks<R> {
             self.is_drained = reader.read_to_end(&mut self.buffer)? < missing;
         }
         Ok(())
-    }
-}
-
-pub(super) fn overlong(quoting: Option<Quoting>) -> Error {
-    let error = Error::new(format!("the line is longer than the limit of {MAX_LINE_MIB} MiB"));
-    match quoting {
-        Some(_) => error.with_note("It may open a quote that nothing closes."),
-        None => error.with_note("A text table needs one row on each line."),
     }
 }

@@ -6,7 +6,7 @@ use super::lines::{LineEnds, is_line_end};
 use super::quoted::Quoting;
 
 /// Hive's separators, by depth: the control bytes that mean nothing else.
-pub(super) const DEFAULT_SEPARATORS: [u8; 26] = [
+const DEFAULT_SEPARATORS: [u8; 26] = [
     1, 2, 3, 4, 5, 6, 7, 8, 11, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 28, 29, 30, 31,
 ];
 
@@ -27,7 +27,7 @@ pub(in crate::table) struct Dialect {
 }
 
 impl Dialect {
-    pub fn new(declared: [Option<u8>; 3], null: Option<&str>) -> Self {
+    pub fn new<const N: usize>(declared: [Option<u8>; N], null: Option<&str>) -> Self {
         let mut separators = DEFAULT_SEPARATORS;
         for (separator, declared) in separators.iter_mut().zip(declared) {
             *separator = declared.unwrap_or(*separator);
@@ -64,14 +64,9 @@ impl Dialect {
         self.escape.filter(|_| self.quote.is_none())
     }
 
-    /// Whether spreadsheets and CSV libraries, with their habits, write this separator.
-    pub(super) fn is_csv_like(&self) -> bool {
-        !self.is_pipe && b",;\t|".contains(&self.separator())
-    }
-
-    /// Whether a field in quotes is likely CSV that the table was not told about.
-    pub(super) fn suspects_quotes(&self) -> bool {
-        self.quote.is_none() && self.is_csv_like()
+    /// Whether a spreadsheet may have saved the file.
+    pub(super) fn is_from_sheets(&self) -> bool {
+        b",;\t|".contains(&self.separator())
     }
 }
 

@@ -9,24 +9,27 @@ use arrow_array::types::{
 };
 use arrow_array::{ArrayRef, ArrowPrimitiveType, PrimitiveArray, StringArray};
 use arrow_buffer::{BooleanBufferBuilder, NullBuffer, OffsetBuffer};
-use udfkit_core::{SqlType, text};
+use udfkit_core::SqlType;
 
+use super::dialect::Dialect;
 use super::index::Span;
-use super::nested::Cells;
 use super::value;
 
 const POWERS_OF_TEN: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
 
-pub(super) fn parse(text: &str, spans: &[Span], ty: &SqlType, cells: &Cells) -> Option<ArrayRef> {
-    let fields = ColumnText { text, spans, null: cells.dialect.null.as_bytes() };
+pub(super) fn parse(
+    text: &str,
+    spans: &[Span],
+    ty: &SqlType,
+    dialect: &Dialect,
+) -> Option<ArrayRef> {
+    let fields = ColumnText { text, spans, null: dialect.null.as_bytes() };
     match *ty {
         SqlType::TinyInt => fields.integers::<Int8Type>(ty),
         SqlType::SmallInt => fields.integers::<Int16Type>(ty),
         SqlType::Int => fields.integers::<Int32Type>(ty),
         SqlType::BigInt => fields.integers::<Int64Type>(ty),
-        SqlType::Float => fields.values::<Float32Type>(ty, |span| {
-            text::parse_float(fields.get(span)).filter(|&x| value::spells(fields.get(span), x))
-        }),
+        SqlType::Float => fields.values::<Float32Type>(ty, |span| value::real(fields.get(span))),
         SqlType::Double => {
             fields.values::<Float64Type>(ty, |span| match fields.short_number(span) {
                 // Both operands are exact, so the quotient is correctly rounded.
@@ -34,8 +37,7 @@ pub(super) fn parse(text: &str, spans: &[Span], ty: &SqlType, cells: &Cells) -> 
                     let size = f64::from(number.digits) / POWERS_OF_TEN[number.scale % 8];
                     Some(if number.is_negative { -size } else { size })
                 }
-                None => text::parse_double(fields.get(span))
-                    .filter(|&x| value::spells(fields.get(span), x)),
+                None => value::real(fields.get(span)),
             })
         }
         SqlType::Decimal(precision, scale) => {
@@ -52,10 +54,7 @@ pub(super) fn parse(text: &str, spans: &[Span], ty: &SqlType, cells: &Cells) -> 
         SqlType::Date => fields.values::<Date32Type>(ty, |span| {
             value::date(fields.get(span)).map(Date32Type::from_naive_date)
         }),
-        SqlType::String => {
-            let suspects_quotes = !cells.lenient && cells.dialect.suspects_quotes();
-            fields.strings(suspects_quotes, cells.dialect.bare_escape())
-        }
+        SqlType::String => fields.strings(dialect.bare_escape()),
         _ => None,
     }
 }
@@ -121,7 +120,7 @@ impl ColumnText<'_> {
         Some(Arc::new(array.with_data_type(ty.to_arrow())))
     }
 
-    fn strings(&self, suspects_quotes: bool, escape: Option<u8>) -> Option<ArrayRef> {
+    fn strings(&self, escape: Option<u8>) -> Option<ArrayRef> {
         const MOVE: usize = 32;
         let source = self.text.as_bytes();
         let total: usize = self.spans.iter().map(|span| span.range().len()).sum();
@@ -131,9 +130,6 @@ impl ColumnText<'_> {
         for (row, (end, &span)) in offsets[1..].iter_mut().zip(self.spans).enumerate() {
             match self.present(span) {
                 None => null_rows.push(row),
-                Some(bytes @ [b'"', ..]) if suspects_quotes && value::is_quoted(bytes) => {
-                    return None;
-                }
                 // One move of a fixed size beats a call to memcpy.
                 Some(bytes) => match source[span.start as usize..].first_chunk::<MOVE>() {
                     Some(chunk) if bytes.len() <= MOVE => {

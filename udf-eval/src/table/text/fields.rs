@@ -1,8 +1,10 @@
 //! A block of delimited lines, field by field.
 
+use udfkit_core::Error;
+
 use super::dialect::Dialect;
 use super::index::{Index, Line};
-use super::lines::Lines;
+use super::lines::{Lines, Misread};
 use crate::table::scan::Request;
 
 /// A block of lines with its index, and what the query wants from it.
@@ -24,8 +26,16 @@ impl<'a> Fields<'a> {
         (0..line.fields()).map(move |column| &text[index.field(line, column).range()])
     }
 
+    pub fn filled(&self, line: Line) -> usize {
+        self.cells(line).filter(|cell| !cell.is_empty()).count()
+    }
+
     pub fn start(&self, line: Line) -> usize {
         self.index.field(line, 0).start as usize
+    }
+
+    pub fn misread(&self, line: Line, column: Option<usize>, error: Error) -> Misread {
+        self.lines.misread(self.start(line), column, error)
     }
 
     pub fn plain_column_names(&self) -> Vec<String> {

@@ -1,7 +1,6 @@
 //! How a file of lines is laid out.
 
 use encoding_rs::Encoding;
-use udfkit_core::{Error, ErrorKind};
 
 use super::dialect::Dialect;
 use super::lines::LineEnds;
@@ -18,8 +17,7 @@ pub(in crate::table) struct TextFormat {
 
 impl TextFormat {
     /// UTF-8 with no footer.
-    #[cfg(feature = "formats")]
-    pub(super) fn plain(dialect: Option<Dialect>, header_lines: usize) -> Self {
+    pub fn plain(dialect: Option<Dialect>, header_lines: usize) -> Self {
         Self { dialect, header_lines, footer_lines: 0, encoding: encoding_rs::UTF_8 }
     }
 
@@ -30,9 +28,4 @@ impl TextFormat {
     pub(super) fn quoting(&self) -> Option<Quoting> {
         self.dialect.as_ref()?.quoting()
     }
-}
-
-pub(in crate::table) fn needs_formats(what: &str) -> Error {
-    Error::new(format!("{what} needs udfkit's cargo feature `formats`"))
-        .with_kind(ErrorKind::Unsupported)
 }

@@ -1,9 +1,13 @@
 //! Finds the separators and line ends of a block, 64 bytes at a time.
 
+use std::borrow::Cow;
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
 use wide::u8x64;
 
 use super::dialect::Dialect;
 use super::lines::is_line_end;
+use super::quoted::Quoting;
 
 const CHUNK: usize = 64;
 
@@ -46,31 +50,66 @@ impl Line {
 }
 
 impl Index {
-    pub fn build(&mut self, bytes: &[u8], dialect: &Dialect) {
+    /// Returns the text that the marks are in, which is `text` without the quotes of its fields.
+    pub fn build<'a>(&mut self, text: &'a str, dialect: &Dialect) -> Cow<'a, str> {
+        let bytes = text.as_bytes();
+        self.marks.clear();
+        self.line_ends.clear();
+        self.marks.push(u32::MAX);
+        if let Some(quoting) = dialect.quoting().filter(|q| text.contains(char::from(q.quote))) {
+            return self.unquote(bytes, quoting).into();
+        }
         self.find_marks(bytes, dialect.separator(), dialect.line_ends.other_byte());
-        if let Some(quoting) = dialect.quoting() {
-            let mut quoted = quoting.regions(bytes).peekable();
-            if quoted.peek().is_some() {
-                self.retain(bytes, |at| {
-                    while quoted.next_if(|region| region.end <= at).is_some() {}
-                    quoted.peek().is_none_or(|region| at < region.start)
-                });
-            }
-        } else if let Some(escape) = dialect.escape {
-            self.retain(bytes, |at| is_line_end(bytes[at]) || !is_escaped(bytes, at, escape));
+        if let Some(escape) = dialect.bare_escape() {
+            self.drop_escaped(bytes, escape);
         }
         let last_end = self.line_ends.last().map(|&mark| self.marks[mark as usize] as usize);
         if last_end.map_or(0, |end| end + 1) < bytes.len() {
             self.line_ends.push(self.marks.len() as u32);
             self.marks.push(bytes.len() as u32);
         }
+        text.into()
+    }
+
+    /// The fields of the first line of `text`.
+    pub fn first_line(text: &str, dialect: &Dialect) -> Vec<String> {
+        let mut index = Self::default();
+        let text = index.build(text, dialect);
+        let cell = |line, column| text[index.field(line, column).range()].to_owned();
+        let cells = |line: Line| (0..line.fields()).map(|column| cell(line, column)).collect();
+        index.lines().next().map(cells).unwrap_or_default()
+    }
+
+    /// Copies and marks the fields, each followed by the byte that ended it.
+    fn unquote(&mut self, mut input: &[u8], quoting: Quoting) -> String {
+        let Quoting { separator, quote, escape } = quoting;
+        let mut reader =
+            ReaderBuilder::new().delimiter(separator).quote(quote).escape(escape).build();
+        let (mut out, mut end, mut starts_line) = (vec![0; input.len() + 1], 0, true);
+        // The reader would drop a byte-order mark from its first input.
+        reader.read_field(b"\n", &mut out);
+        while !input.is_empty() || !starts_line {
+            // It would also skip a blank line, which is a row in a table of one column.
+            let (result, read, written) = match starts_line && is_line_end(input[0]) {
+                true => (ReadFieldResult::Field { record_end: true }, 1, 0),
+                false => reader.read_field(input, &mut out[end..]),
+            };
+            let is_ended = matches!(result, ReadFieldResult::Field { .. });
+            end += written;
+            out[end] = if is_ended && read > 0 { input[read - 1] } else { b'\n' };
+            starts_line = result != ReadFieldResult::Field { record_end: false };
+            if starts_line {
+                self.line_ends.push(self.marks.len() as u32);
+            }
+            self.marks.push(end as u32);
+            (input, end) = (&input[read..], end + 1);
+        }
+        out.truncate(end);
+        String::from_utf8(out).expect("only ASCII bytes were taken out")
     }
 
     fn find_marks(&mut self, bytes: &[u8], separator: u8, other_line_end: u8) {
         let Self { marks, line_ends } = self;
-        marks.clear();
-        line_ends.clear();
-        marks.push(u32::MAX);
         let (chunks, rest) = bytes.as_chunks::<CHUNK>();
         // Separators are ASCII, so this padding matches none.
         let mut padded = [0xff; CHUNK];
@@ -99,8 +138,9 @@ impl Index {
         }
     }
 
-    fn retain(&mut self, bytes: &[u8], mut keep: impl FnMut(usize) -> bool) {
-        self.marks.retain(|&at| at == u32::MAX || keep(at as usize));
+    fn drop_escaped(&mut self, bytes: &[u8], escape: u8) {
+        let counts = |at: usize| is_line_end(bytes[at]) || !is_escaped(bytes, at, escape);
+        self.marks.retain(|&at| at == u32::MAX || counts(at as usize));
         let marks = self.marks.iter().zip(0..).skip(1);
         self.line_ends.clear();
         self.line_ends

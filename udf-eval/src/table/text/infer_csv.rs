@@ -4,15 +4,18 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use arrow_array::cast::AsArray;
-use udfkit_core::{Error, Result, SqlType};
+use udfkit_core::{Context, Result, SqlType};
 
+use super::advice::TITLE_LINES;
 use super::dialect::Dialect;
 use super::format::TextFormat;
+use super::index::Index;
+use super::lines::{LineEnds, line_start};
 use super::source::TextFile;
 use super::splits::splits;
 use super::value;
-use crate::table::inferred::{Columns, DECLARE};
-use crate::table::scan::Request;
+use crate::settings::VERBATIM;
+use crate::table::scan::{Columns, Request};
 
 const SEPARATORS: [u8; 4] = *b",\t;|";
 /// A column has the first of these types that keeps all its values, and is otherwise a string.
@@ -20,31 +23,39 @@ const TYPES: [SqlType; 5] =
     [SqlType::BigInt, SqlType::Double, SqlType::Boolean, SqlType::Date, SqlType::Timestamp];
 /// A double keeps any number of this many significant digits.
 const DOUBLE_DIGITS: usize = 15;
-/// The header and the line below it are looked for in this much of a file.
+/// The header and the lines below it are looked for in this much of a file.
 const HEAD_BYTES: u64 = 1 << 20;
 
 /// `usual` is the separator that the files' extension stands for.
-pub(in crate::table) fn infer_csv(paths: &[PathBuf], usual: u8) -> Result<(TextFormat, Columns)> {
-    let in_file = |path: &Path, error: Error| error.context(path.display()).with_note(DECLARE);
-    let read = |path: &Path| Header::read(path, usual).map_err(|error| in_file(path, error));
-    let header = read(&paths[0])?;
+pub(in crate::table) fn infer_csv(
+    paths: &[PathBuf],
+    usual: u8,
+    cx: &Context,
+) -> Result<(TextFormat, Columns)> {
+    let read = |path: &Path| Header::read(path, usual).map_err(|e| e.context(path.display()));
+    let (header, first) = (read(&paths[0])?, paths[0].display());
     for path in &paths[1..] {
         if read(path)? != header {
-            let error = format!("the header differs from that of {}", paths[0].display());
-            return Err(in_file(path, Error::new(error)));
+            bail!(InvalidQuery, "{}: the header differs from that of {first}", path.display());
         }
     }
-    let separators = [Some(header.separator), None, None];
-    let dialect = Dialect { quote: Some(b'"'), ..Dialect::new(separators, None) };
-    let format = TextFormat::plain(Some(dialect), header.lines);
-    let types = types(paths, &format, &header.names).map_err(|error| error.with_note(DECLARE))?;
-    let columns: Columns = header.names.into_iter().zip(types).collect();
+    let format = TextFormat::plain(Some(csv(header.separator)), header.lines);
+    let strings = Vec::from_iter(header.names.iter().map(|name| (name.clone(), SqlType::String)));
+    let request = Request::new(strings, (0..header.names.len()).collect(), cx)?;
+    let columns: Columns = header.names.into_iter().zip(types(paths, &format, &request)?).collect();
     let typed = || columns.iter().filter(|(_, ty)| *ty != SqlType::String);
-    if typed().count() > 0 && typed().all(|(name, ty)| keeps(ty, name)) {
-        let error = "the first line fits the types of the others, so it may be a row and no header";
-        return Err(in_file(&paths[0], Error::new(error)));
+    if !request.verbatim && typed().count() > 0 && typed().all(|(name, ty)| keeps(ty, name)) {
+        bail!(
+            InvalidQuery,
+            "{first}: the first line fits the types of the others, so it may be a row and no header\n\
+             If it is the header: SET {VERBATIM}=true."
+        );
     }
     Ok((format, columns))
+}
+
+fn csv(separator: u8) -> Dialect {
+    Dialect { quote: Some(b'"'), ..Dialect::new([Some(separator)], None) }
 }
 
 #[derive(PartialEq)]
@@ -60,56 +71,41 @@ impl Header {
         let file = TextFile::inspect(path.to_owned(), &TextFormat::plain(None, 0))?;
         let mut head = Vec::new();
         file.open(file.start)?.take(HEAD_BYTES).read_to_end(&mut head)?;
-        let text = head.trim_ascii_start();
-        let above = &head[..head.len() - text.len()];
-        let lines = super::LineEnds::Any.count(above) + 1;
-        let text = &head[super::lines::line_start(&head, above.len())..];
-        let records = |separator| {
-            let mut reader = csv::ReaderBuilder::new();
-            let reader = reader.delimiter(separator).has_headers(false).flexible(true);
-            reader.from_reader(text).into_byte_records().flatten()
-        };
-        let splitting = |line: usize| -> Vec<u8> {
-            let splits = |&byte: &u8| records(byte).nth(line).is_some_and(|cells| cells.len() > 1);
-            SEPARATORS.into_iter().filter(splits).collect()
-        };
-        let separator = match splitting(0)[..] {
-            [] if splitting(1).is_empty() => usual,
-            [] => {
-                return Err(
-                    "the first line has one field and the next has more: is it a title?".into()
-                );
-            }
+        let blank = head.len() - head.trim_ascii_start().len();
+        let lines = LineEnds::Any.count(&head[..blank]) + 1;
+        let text = String::from_utf8_lossy(&head[line_start(&head, blank)..]);
+        let cells = |text: &str, separator| Index::first_line(text, &csv(separator));
+        let splitting =
+            |text| Vec::from_iter(SEPARATORS.into_iter().filter(|&by| cells(text, by).len() > 1));
+        let top = || text.split(['\n', '\r']).filter(|line| !line.is_empty()).take(TITLE_LINES);
+        let wide_lines = top().filter(|line| !splitting(line).is_empty()).count();
+        let separator = match splitting(&text)[..] {
+            [] if text.trim().is_empty() => return Err("the file is empty".into()),
+            [] if wide_lines * 2 <= top().count() => usual,
+            [] => return Err("the first line has one field, unlike most: is it a title?".into()),
             [only] => only,
             ref several if several.contains(&usual) => usual,
             _ => return Err("the header has several kinds of separator".into()),
         };
-        let cells = records(separator).next().ok_or("the file is empty, and so has no header")?;
-        let names =
-            cells.iter().enumerate().map(|(place, cell)| match str::from_utf8(cell)?.trim() {
-                // A data frame saves its index under no name, and some programs end each line with a separator.
-                "" if place == 0 || place > 1 && place + 1 == cells.len() => {
-                    Ok(format!("_c{place}"))
-                }
-                "" => bail!(
-                    InvalidQuery,
-                    "field {} of the first line is empty: is it a title?",
-                    place + 1
-                ),
-                name => Ok(name.to_lowercase()),
-            });
-        Ok(Self { separator, names: names.collect::<Result<_>>()?, lines })
+        let cells = cells(&text, separator);
+        let names = cells.iter().enumerate().map(|(place, cell)| match cell.trim() {
+            _ if cell.contains('\u{fffd}') => Err("the header is not UTF-8".to_owned()),
+            // A data frame saves its index under no name, and some programs end each line with a separator.
+            "" if place == 0 || place > 1 && place + 1 == cells.len() => Ok(format!("_c{place}")),
+            "" => Err(format!("field {} of the first line is empty: is it a title?", place + 1)),
+            name => Ok(name.to_lowercase()),
+        });
+        Ok(Self { separator, names: names.collect::<Result<_, _>>()?, lines })
     }
 }
 
 /// Reads every row, as a late `01234` must keep its column a string.
-fn types(paths: &[PathBuf], format: &TextFormat, names: &[String]) -> Result<Vec<SqlType>> {
-    let columns = names.iter().map(|name| (name.clone(), SqlType::String)).collect();
-    let request = Request { columns, projection: (0..names.len()).collect(), lenient: false };
+fn types(paths: &[PathBuf], format: &TextFormat, request: &Request) -> Result<Vec<SqlType>> {
+    let splits = paths.iter().map(|path| splits(path, format, request));
     // `None` until a column has a value.
-    let mut fitting: Vec<Option<Vec<SqlType>>> = vec![None; names.len()];
-    for split in splits(paths.to_vec(), format, request)? {
-        split.read(&mut |arrays, _| {
+    let mut fitting: Vec<Option<Vec<SqlType>>> = vec![None; request.columns.len()];
+    for split in splits.collect::<Result<Vec<_>>>()?.iter().flatten() {
+        (split.read)(&mut |arrays, _| {
             for (array, fitting) in arrays.iter().zip(&mut fitting) {
                 let texts = || array.as_string::<i32>().iter().flatten().filter(|t| !t.is_empty());
                 if texts().next().is_some() {

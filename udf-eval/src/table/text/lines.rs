@@ -10,6 +10,7 @@ const EXCERPT_BYTES: usize = 200;
 /// Whole lines of valid text, and where they stand in their file.
 pub(super) struct Lines<'a> {
     pub text: &'a str,
+    pub ends: LineEnds,
     pub starts_file: bool,
     pub ends_file: bool,
     /// The last of the file's skipped lines.
@@ -17,26 +18,17 @@ pub(super) struct Lines<'a> {
     pub header_lines: usize,
 }
 
-/// Why a block was not read to its end.
-pub(super) enum Halt {
-    /// The text at a byte of the block does not fit the table.
-    Misread {
-        at: usize,
-        column: Option<usize>,
-        error: Error,
-    },
-    Failed(Error),
+/// Text that does not fit the table.
+pub(super) struct Misread {
+    /// How many lines of its block stand above it.
+    pub above: usize,
+    pub column: Option<usize>,
+    pub error: Error,
 }
 
-impl Halt {
-    pub fn line(at: usize, error: Error) -> Self {
-        Self::Misread { at, column: None, error }
-    }
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
+impl Lines<'_> {
+    pub fn misread(&self, at: usize, column: Option<usize>, error: Error) -> Misread {
+        Misread { above: self.ends.count(&self.text.as_bytes()[..at]), column, error }
     }
 }
 
@@ -76,9 +68,9 @@ pub(super) fn line_start(bytes: &[u8], inside: usize) -> usize {
     memrchr2(b'\n', b'\r', &bytes[..inside]).map_or(0, |end| end + 1)
 }
 
-/// The start of the line around `at`, safe to show on a terminal.
-pub(super) fn excerpt(bytes: &[u8], at: usize) -> String {
-    let line = &bytes[line_start(bytes, at)..];
+/// The start of the line that has so many `above` it, safe to show on a terminal.
+pub(super) fn excerpt(bytes: &[u8], ends: LineEnds, above: usize) -> String {
+    let line = &bytes[(0..above).fold(0, |at, _| ends.after(bytes, at).unwrap_or(at))..];
     let line = &line[..memchr2(b'\n', b'\r', line).unwrap_or(line.len())];
     let shown = printable(&String::from_utf8_lossy(&line[..line.len().min(EXCERPT_BYTES)]));
     shown + if line.len() > EXCERPT_BYTES { "…" } else { "" }

@@ -4,8 +4,8 @@
 //! the cache while they are indexed and parsed.
 
 mod advice;
+mod ambiguous;
 mod blocks;
-mod bracketed;
 mod delimited;
 mod dialect;
 mod fast;
@@ -16,26 +16,25 @@ mod index;
 mod infer_csv;
 #[cfg(feature = "formats")]
 mod infer_json;
-#[cfg(feature = "formats")]
 mod json;
+mod json_value;
 mod lines;
 mod nested;
 mod quoted;
 mod reader;
 mod source;
 mod splits;
-mod stream;
-mod suspect;
 mod value;
 mod write;
 
 pub(super) use dialect::Dialect;
-pub(super) use format::{TextFormat, needs_formats};
+pub(super) use format::TextFormat;
 #[cfg(feature = "formats")]
 pub(super) use infer_csv::infer_csv;
 #[cfg(feature = "formats")]
 pub(super) use infer_json::infer_json;
 pub(super) use lines::LineEnds;
+pub(super) use reader::TextReader;
 pub(super) use splits::splits;
-pub(super) use stream::read_stream;
+pub(super) use value::push as push_value;
 pub(super) use write::write_lines;

@@ -6,26 +6,27 @@ use udfkit_core::{Column, Error, Result, SqlType};
 
 use super::dialect::Dialect;
 use super::index::is_escaped;
-use super::{advice, bracketed, value};
+use super::json_value::Json;
+use super::value;
+use crate::table::scan::Request;
+
+const ITEMS: &str = "Declare what stands between the items: COLLECTION ITEMS TERMINATED BY '|'.";
 
 pub(super) struct Cells<'a> {
     pub dialect: &'a Dialect,
-    pub lenient: bool,
+    pub request: &'a Request,
 }
 
 impl Cells<'_> {
     pub fn push_field(&self, out: &mut Column, ty: &SqlType, text: Option<&str>) -> Result<()> {
-        let suspects_quotes = !self.lenient && self.dialect.suspects_quotes();
-        if suspects_quotes
-            && text
-                .is_some_and(|text| text != self.dialect.null && value::is_quoted(text.as_bytes()))
-        {
-            let error =
-                Error::new("the field is in quotes, which Hive's text format keeps as data");
-            return Err(error.with_note(advice::quotes(self.dialect)));
-        }
         match text {
-            Some(text) if self.is_json(ty, text) => bracketed::push(out, ty, text),
+            Some(text) if self.is_json(ty, text) => {
+                Json { request: self.request, fields_by_position: true }.push(
+                    out,
+                    ty,
+                    text.trim_end(),
+                )
+            }
             _ => self.push(out, ty, text, 1),
         }
     }
@@ -54,9 +55,9 @@ impl Cells<'_> {
             }
             SqlType::Struct(fields) => {
                 let found = self.parts(text, depth).count();
-                if !self.lenient && found != 0 && found != fields.len() {
+                if !self.request.lenient && found != 0 && found != fields.len() {
                     let error = Error::new(format!("{found} values cannot fill {ty}"));
-                    return Err(error.with_note(advice::ITEMS));
+                    return Err(error.with_note(ITEMS));
                 }
                 let mut parts = self.parts(text, depth).chain(text.is_empty().then_some(""));
                 out.push_nested(|children| {
@@ -70,7 +71,7 @@ impl Cells<'_> {
                 let Some(tag) =
                     tag.parse::<u8>().ok().filter(|&tag| usize::from(tag) < types.len())
                 else {
-                    return self.refuse(out, ty, text, depth);
+                    return value::push(out, ty, text, self.request);
                 };
                 out.push_nested(|children| {
                     children[0].push(tag as i8)?;
@@ -81,20 +82,10 @@ impl Cells<'_> {
             }
             _ => {
                 let plain = if ty.is_string() { self.unescape(text) } else { text.into() };
-                match value::push(out, ty, &plain, self.lenient)? {
-                    true => Ok(()),
-                    false => self.refuse(out, ty, text, depth),
-                }
+                let pushed = value::push(out, ty, &plain, self.request);
+                pushed.map_err(|error| if depth > 1 { error.with_note(ITEMS) } else { error })
             }
         }
-    }
-
-    fn refuse(&self, out: &mut Column, ty: &SqlType, text: &str, depth: usize) -> Result<()> {
-        if self.lenient || text.is_empty() {
-            out.push_null();
-            return Ok(());
-        }
-        Err(advice::for_value(ty, text, Some(self.dialect), depth > 1))
     }
 
     fn push_entries(
@@ -105,25 +96,17 @@ impl Cells<'_> {
         text: &str,
         depth: usize,
     ) -> Result<()> {
-        if !self.lenient && !text.is_empty() && self.split_once(text, depth + 1).1.is_none() {
-            return Err(Error::new("no key of the map has a value").with_note(
-                "Declare what stands between a key and its value: MAP KEYS TERMINATED BY ':'.",
-            ));
-        }
         let mut seen = foldhash::HashSet::default();
         for entry in self.parts(text, depth) {
             let (key, value) = self.split_once(entry, depth + 1);
             let row = out[0].len();
             self.push(&mut out[0], key_type, Some(key), depth + 2)?;
-            if out[0].is_null(row) && !self.lenient {
-                return Err(Error::new("a key of the map is NULL"));
-            }
             // As in Hive's reader, the first of equal keys wins.
             let identity = match key_type.is_integer() {
                 true => value::integer(key).ok_or(key),
                 false => Err(key),
             };
-            if out[0].is_null(row) || !seen.insert(identity) {
+            if !value::keeps_key(&mut out[0], self.request)? || !seen.insert(identity) {
                 out[0].truncate(row);
             } else {
                 self.push(&mut out[1], value_type, value, depth + 2)?;

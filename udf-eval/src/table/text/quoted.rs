@@ -1,11 +1,12 @@
-//! Quoted CSV. Arrow's reader unquotes the fields; it takes any quoting without complaint and
-//! counts no lines, so the quotes are located here first.
+//! Finds the quotes of CSV. `csv_core`, which takes them out, accepts any quoting without complaint.
 
 use std::ops::Range;
 
 use memchr::{memchr, memchr2};
+use udfkit_core::Error;
 
-use super::lines::{LineEnds, is_line_end};
+use super::advice;
+use super::lines::{LineEnds, Lines, Misread, is_line_end};
 
 #[derive(Clone, Copy)]
 pub(super) struct Quoting {
@@ -16,7 +17,7 @@ pub(super) struct Quoting {
 
 impl Quoting {
     /// Each quoted field, with its quotes. One that is never closed ends at `usize::MAX`.
-    pub fn regions(self, bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    fn regions(self, bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
         let mut from = 0;
         std::iter::from_fn(move || {
             loop {
@@ -31,7 +32,8 @@ impl Quoting {
         })
     }
 
-    fn close(self, bytes: &[u8], mut from: usize) -> Option<usize> {
+    /// Just past the quote that closes the text at `from`.
+    pub fn close(self, bytes: &[u8], mut from: usize) -> Option<usize> {
         loop {
             let at =
                 from + memchr2(self.quote, self.escape.unwrap_or(self.quote), bytes.get(from..)?)?;
@@ -42,7 +44,7 @@ impl Quoting {
         }
     }
 
-    pub fn ends_field(self, byte: u8) -> bool {
+    fn ends_field(self, byte: u8) -> bool {
         byte == self.separator || is_line_end(byte)
     }
 
@@ -61,32 +63,24 @@ impl Quoting {
         Ok(end)
     }
 
-    /// Unquotes one column.
-    #[cfg(feature = "formats")]
-    pub fn unquote<'a>(
-        self,
-        fields: impl ExactSizeIterator<Item = &'a str>,
-    ) -> udfkit_core::Result<arrow_array::StringArray> {
-        use arrow_array::cast::AsArray;
-        use arrow_schema::{DataType, Field, Schema};
-
-        // Each record gets an empty first field, as the reader skips a BOM and empty lines.
-        let (mut records, rows) = (Vec::new(), fields.len());
-        for field in fields {
-            records.push(self.separator);
-            records.extend_from_slice(field.as_bytes());
-            records.push(b'\n');
+    /// A quote that is not closed would swallow the rows after it, so even a lenient read stops.
+    pub fn check(self, lines: &Lines, lenient: bool) -> Result<(), Misread> {
+        let bytes = lines.text.as_bytes();
+        for region in self.regions(bytes) {
+            let spans_lines = || bytes[region.clone()].iter().copied().any(is_line_end);
+            let what = match bytes.get(region.end) {
+                None if region.end == usize::MAX => "a quote is never closed",
+                Some(&next) if !self.ends_field(next) && (!lenient || spans_lines()) => {
+                    "text follows a field's closing quote"
+                }
+                _ => continue,
+            };
+            let advice = match bytes.get(region.end) {
+                Some(&next) if b",;\t|".contains(&next) => advice::separator(next, true),
+                _ => advice::INNER_QUOTE.to_owned(),
+            };
+            return Err(lines.misread(region.start, None, Error::new(what).with_note(advice)));
         }
-        let schema = Schema::new(vec![Field::new("", DataType::Utf8, true); 2]);
-        let mut reader = arrow_csv::ReaderBuilder::new(schema.into())
-            .with_delimiter(self.separator)
-            .with_quote(self.quote)
-            .with_projection(vec![1])
-            .with_batch_size(rows);
-        if let Some(escape) = self.escape {
-            reader = reader.with_escape(escape);
-        }
-        let batch = reader.build_buffered(&records[..])?.next().ok_or("no CSV record")??;
-        Ok(batch.column(0).as_string().clone())
+        Ok(())
     }
 }

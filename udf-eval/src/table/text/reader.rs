@@ -6,70 +6,75 @@ use std::io::Read;
 use encoding_rs::UTF_8;
 use udfkit_core::{Error, Result};
 
-use super::blocks::{self, Block, Blocks};
+use super::blocks::Blocks;
 use super::format::TextFormat;
-use super::lines::{Halt, Lines, excerpt, is_line_end};
-use super::{delimited, index};
-use crate::settings::LENIENT;
-use crate::table::scan::{ArraySink, Request};
+use super::lines::{Lines, Misread, excerpt, is_line_end};
+use super::source::TextFile;
+use super::{delimited, index, json};
+use crate::table::scan::{ArraySink, Request, drain};
 
-/// Where blocks come from, for checks and messages.
-pub(super) trait Origin {
-    fn name(&self) -> String;
-    fn header(&self) -> Option<&str>;
-    /// Where a file's rows start. A pipe has no titles or totals to look out for.
-    fn first_offset(&self) -> Option<u64>;
-    fn lines_before(&self, offset: u64) -> Result<usize>;
-    fn passed(&self, _block: &[u8]) {}
-}
-
-pub(super) struct TextReader {
+pub(in crate::table) struct TextReader {
     pub format: TextFormat,
     pub request: Request,
 }
 
 impl TextReader {
+    /// Reads a pipe, which messages call `name`. Returns `false` if the sink stopped it.
+    pub fn read_stream(&self, name: &str, input: impl Read, sink: &mut ArraySink) -> Result<bool> {
+        self.read(Blocks::new(input, 0, self.format.line_ends()), u64::MAX, name, None, sink)
+    }
+
     /// Reads the lines that start before `end`.
-    pub fn read(
+    pub(super) fn read(
         &self,
         mut blocks: Blocks<impl Read>,
         end: u64,
-        origin: &dyn Origin,
+        name: &str,
+        file: Option<&TextFile>,
         sink: &mut ArraySink,
     ) -> Result<bool> {
-        let mut index = index::Index::default();
-        let unreadable = |cause| Error::new(format!("cannot read {}: {cause}", origin.name()));
-        while let Some(block) = blocks.next(end, self.format.quoting()).map_err(unreadable)? {
-            let text = self
-                .decode(&block)
-                .map_err(|halt| self.locate(halt, block.bytes, &block, origin))?;
+        let (mut index, mut passed_lines) = (index::Index::default(), 0);
+        let Self { format, request } = self;
+        let ends = format.line_ends();
+        loop {
+            let offset = blocks.offset();
+            // A file's lines are counted only for an error. A pipe cannot be read again.
+            let place = |above| {
+                let before = file.map_or(Ok(passed_lines), |file| file.lines_before(offset));
+                before.map_or(name.to_owned(), |n| format!("{name}, line {}", n + above + 1))
+            };
+            let locate = |Misread { above, column, error }, text: &[u8]| {
+                let column =
+                    column.map(|n| format!(", column {} ({})", n + 1, request.columns[n].0));
+                let error = error.with_row_values(excerpt(text, ends, above));
+                error.context(place(above) + &column.unwrap_or_default())
+            };
+            let block = blocks.next(end, format.quoting());
+            let Some(block) = block.map_err(|cause| Error::new(cause).context(place(0)))? else {
+                return Ok(true);
+            };
+            let text = &*self.decode(block.bytes).map_err(|found| locate(found, block.bytes))?;
             let lines = Lines {
-                text: &text,
-                starts_file: origin.first_offset() == Some(block.offset),
-                ends_file: block.is_last && origin.first_offset().is_some(),
-                header: origin.header(),
-                header_lines: self.format.header_lines,
+                text,
+                ends,
+                starts_file: file.is_some_and(|file| file.start == offset),
+                ends_file: file.is_some() && block.is_last,
+                header: file.and_then(|file| file.header.as_deref()),
+                header_lines: format.header_lines,
             };
-            let outcome = match &self.format.dialect {
-                Some(dialect) => delimited::read(&lines, dialect, &self.request, &mut index, sink),
-                #[cfg(feature = "formats")]
-                None => super::json::read(&lines, &self.request, sink),
-                #[cfg(not(feature = "formats"))]
-                None => unreachable!("a JSON table cannot be created"),
+            let batches = match &format.dialect {
+                Some(dialect) => delimited::read(&lines, dialect, request, &mut index),
+                None => json::read(&lines, request),
             };
-            if !outcome.map_err(|halt| self.locate(halt, text.as_bytes(), &block, origin))? {
+            if !drain(batches.map_err(|found| locate(found, text.as_bytes()))?, sink)? {
                 return Ok(false);
             }
-            origin.passed(block.bytes);
+            passed_lines += if file.is_none() { ends.count(block.bytes) } else { 0 };
         }
-        Ok(true)
     }
 
-    fn decode<'a>(&self, block: &Block<'a>) -> Result<Cow<'a, str>, Halt> {
-        let (bytes, encoding) = (block.bytes, self.format.encoding);
-        if block.is_overlong {
-            return Err(Halt::line(bytes.len(), blocks::overlong(self.format.quoting())));
-        }
+    fn decode<'a>(&self, bytes: &'a [u8]) -> Result<Cow<'a, str>, Misread> {
+        let encoding = self.format.encoding;
         if encoding == UTF_8
             && let Ok(text) = simdutf8::basic::from_utf8(bytes)
         {
@@ -79,40 +84,13 @@ impl TextReader {
         if !is_damaged || self.request.lenient {
             return Ok(text);
         }
-        let mut at = 0;
-        for line in bytes.split_inclusive(|byte| is_line_end(*byte)) {
-            if encoding.decode_without_bom_handling(line).1 {
-                break;
-            }
-            at += line.len();
-        }
+        let lines = bytes.split_inclusive(|byte| is_line_end(*byte));
+        let valid = lines.take_while(|line| !encoding.decode_without_bom_handling(line).1);
+        let above = self.format.line_ends().count(&bytes[..valid.map(<[u8]>::len).sum()]);
         let error = Error::new(format!("the text is not valid {}", encoding.name())).with_note(
             "Save the file as UTF-8, or name its encoding: \
              TBLPROPERTIES ('serialization.encoding'='windows-1252').",
         );
-        Err(Halt::line(at, error))
-    }
-
-    /// Names the file, line and column. Lines are counted only now, off the fast path.
-    fn locate(&self, halt: Halt, text: &[u8], block: &Block, origin: &dyn Origin) -> Error {
-        let (at, column, mut error) = match halt {
-            Halt::Misread { at, column, error } => (at, column, error),
-            Halt::Failed(error) => return error,
-        };
-        let line = match origin.lines_before(block.offset) {
-            Ok(before) => before + self.format.line_ends().count(&text[..at]) + 1,
-            Err(error) => return error,
-        };
-        let mut place = format!("{}, line {line}", origin.name());
-        if let Some(column) = column {
-            place += &format!(", column {} ({})", column + 1, self.request.columns[column].0);
-        }
-        if !block.is_overlong {
-            error = error.with_row_values(excerpt(text, at));
-            if !self.request.lenient {
-                error = error.with_note(format!("To read it as Hive would: SET {LENIENT}=true."));
-            }
-        }
-        error.context(place)
+        Err(Misread { above, column: None, error })
     }
 }

@@ -6,30 +6,29 @@ use std::path::PathBuf;
 
 use udfkit_core::{Error, Result};
 
-use super::blocks::{self, Blocks};
-use super::format::{TextFormat, needs_formats};
+use super::blocks::Blocks;
+use super::format::TextFormat;
 use super::lines::{LineEnds, line_start};
-use super::reader::Origin;
 use crate::paths::cannot_read;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 const MAX_FOOTER_BYTES: u64 = 1 << 20;
 
 pub(super) struct TextFile {
-    path: PathBuf,
+    pub path: PathBuf,
     size: u64,
     pub is_gzip: bool,
     /// The rows lie between these offsets of the unpacked text.
     pub start: u64,
     pub end: u64,
-    header: Option<String>,
+    pub header: Option<String>,
 }
 
 impl TextFile {
     pub fn inspect(path: PathBuf, format: &TextFormat) -> Result<Self> {
         let size = path.metadata().map_err(|cause| cannot_read(&path, cause))?.len();
         let mut source = Self { path, size, is_gzip: false, start: 0, end: size, header: None };
-        source.find_rows(format).map_err(|error| error.context(source.name()))?;
+        source.find_rows(format).map_err(|error| error.context(source.path.display()))?;
         Ok(source)
     }
 
@@ -37,7 +36,7 @@ impl TextFile {
         let mut head = self.bytes_at(0, 16)?;
         if head.starts_with(b"\x1f\x8b") {
             if !cfg!(feature = "formats") {
-                return Err(needs_formats("reading gzip"));
+                bail!(Unsupported, "gzip needs udfkit's cargo feature `formats`");
             }
             (self.is_gzip, self.end) = (true, u64::MAX);
             head = self.bytes_at(0, 16)?;
@@ -60,9 +59,6 @@ impl TextFile {
         let mut blocks = self.blocks(self.start, self.end)?;
         for _ in 0..format.header_lines {
             let Some(line) = blocks.next(blocks.offset() + 1, format.quoting())? else { break };
-            if line.is_overlong {
-                return Err(blocks::overlong(format.quoting()));
-            }
             let line = format.encoding.decode_without_bom_handling(line.bytes).0;
             self.header = Some(line.trim_end_matches(['\n', '\r']).to_owned());
         }
@@ -102,10 +98,6 @@ impl TextFile {
         Ok(Blocks::new(self.open(from)?.take(to.saturating_sub(from)), from, LineEnds::Any))
     }
 
-    pub fn unreadable(&self, cause: io::Error) -> Error {
-        cannot_read(&self.path, cause)
-    }
-
     fn bytes_at(&self, offset: u64, count: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.open(offset)?.take(count).read_to_end(&mut bytes)?;
@@ -123,22 +115,8 @@ impl TextFile {
         file.seek(SeekFrom::Start(offset))?;
         Ok(Box::new(file))
     }
-}
 
-impl Origin for TextFile {
-    fn name(&self) -> String {
-        self.path.display().to_string()
-    }
-
-    fn header(&self) -> Option<&str> {
-        self.header.as_deref()
-    }
-
-    fn first_offset(&self) -> Option<u64> {
-        Some(self.start)
-    }
-
-    fn lines_before(&self, offset: u64) -> Result<usize> {
+    pub fn lines_before(&self, offset: u64) -> Result<usize> {
         let mut blocks = self.blocks(0, offset)?;
         let mut lines = 0;
         while let Some(block) = blocks.next(offset, None)? {

@@ -1,6 +1,6 @@
 //! Cuts files into the pieces that threads read.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use udfkit_core::Result;
@@ -8,39 +8,34 @@ use udfkit_core::Result;
 use super::format::TextFormat;
 use super::reader::TextReader;
 use super::source::TextFile;
+use crate::paths::cannot_read;
 use crate::table::scan::{ArraySink, Request, Split, Splits};
 
 const SPLIT_BYTES: u64 = 4 << 20;
 
 struct SplitFile {
-    reader: Arc<TextReader>,
+    reader: TextReader,
     source: TextFile,
     /// Where the splits of a quoted file start, as far as known: a line end may be inside
     /// quotes, so each start is found from the one before.
     starts: Mutex<Vec<u64>>,
 }
 
-struct TextSplit {
-    file: Arc<SplitFile>,
-    index: usize,
-}
-
 pub(in crate::table) fn splits(
-    paths: Vec<PathBuf>,
+    path: &Path,
     format: &TextFormat,
-    request: Request,
+    request: &Request,
 ) -> Result<Splits> {
-    let reader = Arc::new(TextReader { format: format.clone(), request });
-    let mut splits: Splits = Vec::new();
-    for path in paths {
-        let source = TextFile::inspect(path, format)?;
-        let count = if source.is_gzip { 1 } else { source.bytes().div_ceil(SPLIT_BYTES) as usize };
-        let starts = Mutex::new(vec![source.start]);
-        let file = Arc::new(SplitFile { reader: reader.clone(), source, starts });
-        splits
-            .extend((0..count).map(|index| Box::new(TextSplit { file: file.clone(), index }) as _));
-    }
-    Ok(splits)
+    let source = TextFile::inspect(path.to_owned(), format)?;
+    let total = source.bytes();
+    let count = if source.is_gzip { 1 } else { total.div_ceil(SPLIT_BYTES) as usize };
+    let reader = TextReader { format: format.clone(), request: request.clone() };
+    let file = Arc::new(SplitFile { reader, starts: Mutex::new(vec![source.start]), source });
+    let split = |index| {
+        let (file, bytes) = (file.clone(), (total + index as u64) / count as u64);
+        Split { bytes, read: Box::new(move |sink| file.read(index, sink)) }
+    };
+    Ok((0..count).map(split).collect())
 }
 
 impl SplitFile {
@@ -66,25 +61,16 @@ impl SplitFile {
         while starts.len() <= split {
             let mut blocks = self.source.blocks(starts[starts.len() - 1], self.source.end)?;
             while blocks.next(self.bound(starts.len()), Some(quoting))?.is_some() {}
-            // After a line that is too long, which the earlier split reports, nothing is read.
-            starts.push(if blocks.gave_up() { self.source.end } else { blocks.offset() });
+            starts.push(blocks.offset());
         }
         Ok(starts[split])
     }
-}
 
-impl Split for TextSplit {
-    fn bytes(&self) -> u64 {
-        match self.file.source.is_gzip {
-            true => self.file.source.bytes(),
-            false => self.file.bound(self.index + 1) - self.file.bound(self.index),
-        }
-    }
-
-    fn read(&self, sink: &mut ArraySink) -> Result<bool> {
-        let SplitFile { reader, source, .. } = &*self.file;
-        let blocks = self.file.first_line(self.index).and_then(|at| source.blocks(at, source.end));
-        let blocks = blocks.map_err(|cause| source.unreadable(cause))?;
-        reader.read(blocks, self.file.bound(self.index + 1), source, sink)
+    fn read(&self, split: usize, sink: &mut ArraySink) -> Result<bool> {
+        let Self { reader, source, .. } = self;
+        let blocks = self.first_line(split).and_then(|at| source.blocks(at, source.end));
+        let blocks = blocks.map_err(|cause| cannot_read(&source.path, cause))?;
+        let name = source.path.to_string_lossy();
+        reader.read(blocks, self.bound(split + 1), &name, Some(source), sink)
     }
 }

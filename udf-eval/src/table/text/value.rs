@@ -1,60 +1,99 @@
 //! Reads one primitive value from its text.
 
+use std::str::FromStr;
+
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, STANDARD};
-use chrono::{NaiveDate, NaiveDateTime};
-use udfkit_core::{Column, Decimal, Result, SqlType, text};
+use chrono::{DateTime, NaiveDate, NaiveDateTime};
+use udfkit_core::{Column, Decimal, Error, Moment, Result, SqlType, Zone, text};
+
+use super::advice;
+use crate::settings::LENIENT;
+use crate::table::scan::Request;
 
 const DATE_LENGTH: usize = "yyyy-MM-dd".len();
 
-/// Appends the value that `text` spells. Returns `false`, having appended nothing, if it spells
-/// none, or if a strict read would lose part of it.
-pub(super) fn push(out: &mut Column, ty: &SqlType, text: &str, lenient: bool) -> Result<bool> {
+/// Appends the value that `text` spells. A strict read stops if it would lose any part of it.
+pub(in crate::table) fn push(
+    out: &mut Column,
+    ty: &SqlType,
+    text: &str,
+    request: &Request,
+) -> Result<()> {
     macro_rules! push {
         ($value:expr) => {
-            $value.map_or(Ok(false), |value| out.push(value).map(|()| true))
+            match $value {
+                Some(value) => out.push(value),
+                None => refuse(out, || advice::for_value(ty, text), request),
+            }
         };
     }
+    let lenient = request.lenient;
     let whole = || if lenient { text::parse_integer(text) } else { integer(text) };
     match *ty {
         SqlType::String => push!(Some(text)),
         SqlType::Varchar(length) => push!(shorten(text, length.into(), lenient)),
         SqlType::Char(length) => {
-            push!(
-                shorten(text.trim_end_matches(' '), length.into(), lenient)
-                    .map(|t| t.trim_end_matches(' '))
-            )
+            let kept = shorten(text.trim_end_matches(' '), length.into(), lenient);
+            push!(kept.map(|kept| kept.trim_end_matches(' ')))
         }
         SqlType::Binary => push!(binary(text, lenient)),
         _ if text.is_empty() => {
             out.push_null();
-            Ok(true)
+            Ok(())
         }
-        SqlType::Boolean => push!(
-            [false, true]
-                .into_iter()
-                .find(|&value| { text.eq_ignore_ascii_case(if value { "true" } else { "false" }) })
-        ),
+        SqlType::Boolean => push!(boolean(text)),
         SqlType::TinyInt => push!(whole().and_then(|value| i8::try_from(value).ok())),
         SqlType::SmallInt => push!(whole().and_then(|value| i16::try_from(value).ok())),
         SqlType::Int => push!(whole().and_then(|value| i32::try_from(value).ok())),
         SqlType::BigInt => push!(whole()),
-        SqlType::Float => push!(text::parse_float(text).filter(|&x| lenient || spells(text, x))),
-        SqlType::Double => push!(text::parse_double(text).filter(|&x| lenient || spells(text, x))),
+        SqlType::Float => push!(real(text).or_else(|| text::parse_float(text).filter(|_| lenient))),
+        SqlType::Double => {
+            push!(real(text).or_else(|| text::parse_double(text).filter(|_| lenient)))
+        }
         SqlType::Decimal(precision, scale) => push!(decimal(text, precision, scale)),
         SqlType::Date => push!(date(text)),
-        SqlType::Timestamp => push!(timestamp(text)),
-        _ => Ok(false),
+        SqlType::Timestamp => match timestamp(text) {
+            Some(local) => out.push(local),
+            None => push!(instant(text, &request.zone)),
+        },
+        _ => refuse(out, || Error::new(format!("the value is not a valid {ty}")), request),
     }
 }
 
-/// Whether `text` really spells the `value` that Java reads in it. Java takes the unit in `72F` or
-/// `5d` for a suffix, and a number that is too large for infinity.
-pub(super) fn spells(text: &str, value: impl Into<f64>) -> bool {
-    match text.trim_ascii_end().as_bytes().last() {
-        Some(b'y' | b'N') => true,
-        last => last.is_some_and(|last| !last.is_ascii_alphabetic()) && value.into().is_finite(),
+/// Stands for a value that does not fit: an error, or NULL in a lenient read.
+pub(super) fn refuse(
+    out: &mut Column,
+    error: impl FnOnce() -> Error,
+    request: &Request,
+) -> Result<()> {
+    if !request.lenient {
+        return Err(error().with_note(format!("To read it as NULL: SET {LENIENT}=true.")));
     }
+    out.push_null();
+    Ok(())
+}
+
+/// Whether the last of a map's keys stays. A lenient read drops one that is NULL.
+pub(super) fn keeps_key(keys: &mut Column, request: &Request) -> Result<bool> {
+    let last = keys.len() - 1;
+    match keys.is_null(last) {
+        true if request.lenient => keys.truncate(last),
+        true => return Err(Error::new("a key of the map is NULL")),
+        false => return Ok(true),
+    }
+    Ok(false)
+}
+
+fn boolean(text: &str) -> Option<bool> {
+    let words = ["false", "true", "f", "t", "0", "1"];
+    Some(words.iter().position(|word| text.eq_ignore_ascii_case(word))? % 2 == 1)
+}
+
+/// Unlike Java, takes `inf` and `nan`, but not `72F`, or a number that is too large to be finite.
+pub(super) fn real<F: FromStr + Copy + Into<f64>>(text: &str) -> Option<F> {
+    let is_word = || !text.contains(|c: char| c.is_ascii_digit());
+    text.trim_ascii().parse().ok().filter(|&value: &F| value.into().is_finite() || is_word())
 }
 
 /// Reads an integer, or `12.0` as data frames write one. `12.000` may be twelve thousand.
@@ -76,7 +115,16 @@ pub(super) fn date(text: &str) -> Option<NaiveDate> {
 }
 
 pub(super) fn timestamp(text: &str) -> Option<NaiveDateTime> {
-    text::parse_timestamp(text).filter(|_| text.len() > DATE_LENGTH && text.trim_ascii() == text)
+    let spaced = || text::parse_timestamp(&text.replacen('T', " ", 1));
+    let parsed = text::parse_timestamp(text).or_else(spaced);
+    parsed.filter(|_| text.len() > DATE_LENGTH + 1 && text.trim_ascii() == text)
+}
+
+/// The time in `zone` of a timestamp that ends with `Z` or an offset.
+fn instant(text: &str, zone: &Zone) -> Option<Moment> {
+    let time = DateTime::parse_from_str(&text.replacen('T', " ", 1), "%F %T%.f%#z").ok();
+    let time = time.filter(|_| text.find('-') == Some("yyyy".len()))?;
+    Some(Moment::new(time.timestamp(), time.timestamp_subsec_nanos())?.utc_to_local(zone))
 }
 
 fn shorten(text: &str, length: usize, lenient: bool) -> Option<&str> {
@@ -102,12 +150,4 @@ fn binary(text: &str, lenient: bool) -> Option<Vec<u8>> {
         text.split('=').next()?.replace([' ', '\t'], "").replace('-', "+").replace('_', "/");
     symbols.truncate(symbols.len() - usize::from(symbols.len() % 4 == 1));
     FORGIVING.decode(symbols).ok()
-}
-
-/// Whether a field is written as CSV quotes one, or as the first part of one.
-pub(super) fn is_quoted(field: &[u8]) -> bool {
-    let [b'"', inner @ ..] = field else { return false };
-    let body = inner.strip_suffix(b"\"").unwrap_or(inner);
-    let mut runs = body.split(|&byte| byte != b'"');
-    !inner.is_empty() && runs.all(|quotes| quotes.len() % 2 == 0)
 }

@@ -48,3 +48,23 @@ fn a_split_never_starts_inside_quotes() {
     let record = format!("1,\"{}\"\n", format!("2,{}\n", "x".repeat(997)).repeat(100));
     csv(&record.repeat(90)).gives("SELECT count(*), sum(n) FROM t", &["90 | 90"]);
 }
+
+#[test]
+fn a_blank_line_is_a_row_of_one_column() {
+    Fixture::new(&format!("(s STRING) {CSV}"), "\n\"a\"\r\n\r\n\"\"\nb\r\"c\"")
+        .gives(ALL, &["", "a", "", "", "b", "c"]);
+    csv("\"1\",").gives(ALL, &["1 | "]);
+}
+
+#[test]
+fn an_error_shows_the_line_as_it_is_written() {
+    let error = csv("1,\"a\r\nb\"\r\n\"x\",\"c,d\"\r\n").run(ALL).unwrap_err();
+    assert_eq!(error.row_values(), Some("\"x\",\"c,d\""));
+}
+
+#[test]
+fn a_quoted_header_is_compared_without_its_quotes() {
+    let table = format!("(a STRING, b STRING) {CSV} TBLPROPERTIES ('skip.header.line.count'='1')");
+    Fixture::new(&table, "\"b\",\"a\"\n1,2\n").refuses(ALL, &["another order"]);
+    Fixture::new(&table, "\"a\",\"b\"\n1,2\n\"a\",\"b\"\n").refuses(ALL, &["line 3", "repeats"]);
+}

@@ -26,6 +26,21 @@ fn reads_every_primitive_type() {
 }
 
 #[test]
+fn reads_the_spellings_of_other_programs() {
+    let lines = "1,inf,2024-01-02T03:04:05\n0,-inf,2024-01-02T03:04:05.5Z\n\
+                 t,nan,2024-01-02 03:04:05+02\nF,-Infinity,2024-01-02T03:04:05-00:30\n";
+    Fixture::new(&format!("(b BOOLEAN, d DOUBLE, ts TIMESTAMP) {COMMAS}"), lines).gives(
+        "SET hive.local.time.zone=Asia/Tokyo; SELECT * FROM t",
+        &[
+            "true | Infinity | 2024-01-02 03:04:05",
+            "false | -Infinity | 2024-01-02 12:04:05.5",
+            "true | NaN | 2024-01-02 10:04:05",
+            "false | -Infinity | 2024-01-02 12:34:05",
+        ],
+    );
+}
+
+#[test]
 fn reads_nested_types() {
     let columns =
         "(a ARRAY<INT>, m MAP<STRING,INT>, s STRUCT<x:INT,y:STRING>, u UNIONTYPE<INT,STRING>)";
@@ -114,7 +129,7 @@ fn another_encoding_can_be_named() {
 #[test]
 fn a_lenient_read_forgives_what_hive_forgives() {
     let table = format!("(i INT, b BOOLEAN, v VARCHAR(3), y BINARY) {COMMAS}");
-    Fixture::new(&table, b"1.9,1,abcd,YQ,extra\n 1,true\n3000000000,false,\xff,a!\n\n").gives(
+    Fixture::new(&table, b"1.9,yes,abcd,YQ,extra\n 1,true\n3000000000,false,\xff,a!\n\n").gives(
         LENIENT,
         &[
             "1 | NULL | abc | a",

@@ -69,6 +69,7 @@ fn a_column_whose_text_would_not_survive_is_a_string() {
 fn an_ambiguous_csv_is_refused_with_a_way_out() {
     for (content, cause) in [
         ("Sales report\na;b\n1;2\n", "is it a title?"),
+        ("# Sales\n# 2024\na;b\n1;2\n3;4\n", "is it a title?"),
         ("Sales report,,\na,b,c\n1,2,3\n", "is it a title?"),
         ("1,Al\n2,Bo\n", "may be a row and no header"),
         ("a;b|c\n1;2|3\n", "several kinds of separator"),
@@ -84,6 +85,11 @@ fn an_ambiguous_csv_is_refused_with_a_way_out() {
 fn a_first_or_last_column_may_have_no_name() {
     let rows = read(&[("a.csv", b",a,b,\n0,x,y,\n")]).unwrap();
     assert_eq!(rows, "_c0 bigint, a string, b string, _c3 string\n0 | x | y | \n");
+}
+
+#[test]
+fn one_column_may_hold_other_separators() {
+    assert_eq!(read(&[("a.csv", b"tags\na|b\nc\n")]).unwrap(), "tags string\na|b\nc\n");
 }
 
 #[test]
@@ -106,6 +112,11 @@ fn json_lines_keep_nested_values_and_long_numbers() {
         "at struct<zip:string>, big string, id double, tags array<string>\n\
          NULL | 1 | 1.0 | [\"a\"]\n{\"zip\":\"01234\"} | 123456789012345678901 | 2.5 | NULL\n"
     );
+    let odd = br#"{"x":NaN,"s":[{"t":1},null],"\ud800":0}"#;
+    assert_eq!(
+        read(&[("a.json", odd)]).unwrap(),
+        "s array<struct<t:bigint>>, x double\n[{\"t\":1},null] | NaN\n"
+    );
     refuses(&[("a.json", b"[{\"a\":1}]")], "one JSON object");
     refuses(&[("a.json", b"{\"a\":1}\n{\"a\":")], "line 2");
 }
@@ -118,5 +129,6 @@ fn parquet_is_known_by_its_footer() {
             "id bigint, name string, xs array<int>\n1 | a | [1,null]\n2 | NULL | NULL\n3000000000 | c | []\n"
         );
     }
+    refuses(&[("a.parquet", &super::parquet::twins())], "two columns are named `ab`");
     refuses(&[("a.parquet", b"PAR1")], "whole Parquet file");
 }

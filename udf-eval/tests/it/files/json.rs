@@ -50,7 +50,7 @@ fn a_line_must_be_one_object() {
     for (content, part) in [
         ("[{\"n\":1}]", "not a JSON object"),
         ("{\n\"n\":1\n}", "does not end on its line"),
-        ("{\"n\":1}{\"n\":2}", "more than one"),
+        ("{\"n\":1}{\"n\":2}", "not valid JSON"),
         ("{'n':1}", "not valid JSON"),
         (r#"{"n":1 "m":2}"#, "not valid JSON"),
         (r#"{"n":1,,"m":NaN}"#, "not valid JSON"),
@@ -61,10 +61,28 @@ fn a_line_must_be_one_object() {
 }
 
 #[test]
-fn a_misnamed_column_is_not_all_nulls() {
-    json("id INT, first_name STRING", r#"{"id":1,"firstName":"a"}"#).refuses(ALL, &["`firstName`"]);
-    json("n INT", r#"{"rows":[{"n":1}]}"#).refuses(ALL, &["matched by name"]);
-    json("id INT, note STRING", r#"{"id":1,"city":"a"}"#).gives(ALL, &["1 | NULL"]);
+fn an_absent_key_is_null_whatever_the_other_keys() {
+    json("id INT, `date` DATE", r#"{"id":1,"data":"a"}"#).gives(ALL, &["1 | NULL"]);
+}
+
+#[test]
+fn an_instant_is_shown_in_the_sessions_zone() {
+    json("ts TIMESTAMP", r#"{"ts":"2024-01-02T03:04:05.000Z"}"#)
+        .gives(ALL, &["2024-01-02 03:04:05"])
+        .gives("SET hive.local.time.zone=Asia/Tokyo; SELECT * FROM t", &["2024-01-02 12:04:05"]);
+}
+
+#[test]
+fn an_object_or_an_array_reads_as_its_text() {
+    json("o STRING, a STRING", r#"{ "o" : {"k": [1.50, "}\"\\"]} , "a":[] }"#)
+        .gives(ALL, &[r#"{"k": [1.50, "}\"\\"]} | []"#]);
+}
+
+#[test]
+fn a_lone_surrogate_matters_only_where_it_is_read() {
+    json("n INT, s STRING", r#"{"\ud800":0,"s":"\ud83d","n":1}"#)
+        .gives("SELECT n FROM t", &["1"])
+        .refuses(ALL, &["column 2 (s)", "surrogate"]);
 }
 
 #[test]

@@ -36,6 +36,30 @@ fn a_location_is_listed_for_each_query_without_its_hidden_files() {
 }
 
 #[test]
+fn folders_give_the_values_of_partitions() {
+    let folder = folder(&[
+        ("day=2024-01-02/City=S%C3%A3o%2FPaulo/a", "1\n2\n"),
+        ("day=__HIVE_DEFAULT_PARTITION__/city=a=b/more/a", "3\n"),
+    ]);
+    let create = |partitions| {
+        let path = folder.path().display();
+        format!(
+            "DROP TABLE t; CREATE TABLE t (n INT) PARTITIONED BY ({partitions}) LOCATION '{path}'; {ALL}"
+        )
+    };
+    Fixture::new("(n INT)", "")
+        .gives(
+            &create("day DATE, city STRING"),
+            &["1 | 2024-01-02 | São/Paulo", "2 | 2024-01-02 | São/Paulo", "3 | NULL | a=b"],
+        )
+        .gives("SELECT count(*) FROM t WHERE day = '2024-01-02'", &["2"])
+        .gives("SELECT city, n FROM t WHERE day IS NULL", &["a=b | 3"])
+        .refuses(&create("day INT"), &["column `day`", "not a valid int"])
+        .refuses(&create("hour INT"), &["no folder named hour="])
+        .refuses(&create("n INT"), &["two columns are named `n`"]);
+}
+
+#[test]
 fn a_delta_table_is_refused_but_for_a_file_that_is_named() {
     let folder = folder(&[("d/_delta_log/0.json", "{}"), ("d/day=1/part", "1\n")]);
     let load =

@@ -1,11 +1,9 @@
 //! Tables on files.
 
-#[cfg(feature = "formats")]
 mod csv;
 mod delimited;
 #[cfg(feature = "formats")]
 mod inferred;
-#[cfg(feature = "formats")]
 mod json;
 mod loading;
 mod misreads;
@@ -18,6 +16,7 @@ use udfkit_eval::Session;
 
 const COMMAS: &str = "ROW FORMAT DELIMITED FIELDS TERMINATED BY ','";
 const LENIENT: &str = "SET udfkit.text.lenient=true; SELECT * FROM t";
+const VERBATIM: &str = "SET udfkit.files.verbatim=true; SELECT * FROM t";
 const ALL: &str = "SELECT * FROM t";
 
 /// A session whose table `t` holds one file, `data`.

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use arrow_array::types::Int32Type;
-use arrow_array::{ArrayRef, Int64Array, ListArray, RecordBatch, StringArray};
+use arrow_array::{ArrayRef, DictionaryArray, Int64Array, ListArray, RecordBatch, StringArray};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::data_type::{DataType, Int96, Int96Type};
 use parquet::file::metadata::KeyValue;
-use parquet::file::properties::WriterProperties;
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
-use super::{ALL, Fixture, LENIENT};
+use super::{ALL, Fixture, VERBATIM};
 
 /// Three rows in two row groups.
 pub(super) fn file() -> Vec<u8> {
@@ -31,6 +31,27 @@ pub(super) fn file() -> Vec<u8> {
     writer.into_inner().unwrap()
 }
 
+fn written(batch: RecordBatch, properties: WriterPropertiesBuilder) -> Vec<u8> {
+    let mut writer =
+        ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties.build())).unwrap();
+    writer.write(&batch).unwrap();
+    writer.into_inner().unwrap()
+}
+
+/// The rows of JSON lines, with the types that Arrow finds in them, compressed with Brotli.
+fn of_json(lines: &str) -> Vec<u8> {
+    let (schema, _) = arrow_json::reader::infer_json_schema(lines.as_bytes(), None).unwrap();
+    let mut batches =
+        arrow_json::ReaderBuilder::new(schema.into()).build(lines.as_bytes()).unwrap();
+    let brotli = Compression::BROTLI(Default::default());
+    written(batches.next().unwrap().unwrap(), WriterProperties::builder().set_compression(brotli))
+}
+
+/// Two columns whose names differ only in case.
+pub(super) fn twins() -> Vec<u8> {
+    of_json(r#"{"Ab":1,"AB":2}"#)
+}
+
 fn table(columns: &str, content: &[u8]) -> Fixture {
     Fixture::new(&format!("({columns}) STORED AS PARQUET"), content)
 }
@@ -44,16 +65,52 @@ fn columns_match_by_name_and_widen() {
 
 #[test]
 fn a_value_is_never_narrowed_in_silence() {
-    table("id INT", &file()).refuses(ALL, &["column `id`", "row 3", "bigint"]);
-    table("name INT", &file()).refuses(ALL, &["row 1", "string"]);
+    table("id INT", &file()).refuses(ALL, &["column `id`", "does not fit int", "bigint"]);
+    table("name INT", &file()).refuses(ALL, &["does not fit int", "string"]);
     table("xs INT", &file()).refuses(ALL, &["array<int> cannot be read as int"]);
+}
+
+#[test]
+fn a_struct_may_have_fewer_or_more_fields_than_the_files() {
+    let file = of_json("{\"s\":[{\"A\":1,\"b\":\"x\"}]}\n{}");
+    table("s ARRAY<STRUCT<a:INT>>", &file).gives(ALL, &[r#"[{"a":1}]"#, "NULL"]);
+    table("s ARRAY<STRUCT<c:TIMESTAMP,b:STRING,a:BIGINT>>", &file)
+        .gives(ALL, &[r#"[{"c":null,"b":"x","a":1}]"#, "NULL"]);
+    table("s ARRAY<STRUCT<z:INT>>", &file).refuses(ALL, &["cannot be read as struct<z:int>"]);
+}
+
+#[test]
+fn lists_that_are_all_empty_fit_any_item() {
+    table("xs ARRAY<STRUCT<a:INT>>", &of_json(r#"{"xs":[]}"#)).gives(ALL, &["[]"]);
+}
+
+#[test]
+fn a_name_that_two_columns_have_in_other_cases_is_refused() {
+    table("ab INT", &twins()).refuses(ALL, &["two columns are named `ab`"]);
+    table("a INT", &of_json(r#"{"A":1,"a":2}"#)).gives(ALL, &["2"]);
+}
+
+/// Without statistics, only the dictionary shows how long the values are.
+#[test]
+fn long_strings_come_in_small_batches() {
+    let text = "x".repeat(300_000);
+    let strings: ArrayRef = Arc::new(DictionaryArray::<Int32Type>::from_iter([&*text; 200]));
+    for statistics in [EnabledStatistics::None, EnabledStatistics::Chunk] {
+        let batch = RecordBatch::try_from_iter([("s", strings.clone())]).unwrap();
+        let file = written(batch, WriterProperties::builder().set_statistics_enabled(statistics));
+        let mut table = table("s STRING", &file);
+        let batches = table.session.stream("SELECT length(s) FROM t").unwrap();
+        let rows: Vec<_> = batches.map(|batch| batch.unwrap().num_rows()).collect();
+        assert_eq!(rows.iter().sum::<usize>(), 200);
+        assert!(rows.iter().all(|&rows| rows < 100), "{rows:?}");
+    }
 }
 
 #[test]
 fn a_missing_column_is_named() {
     table("nmae STRING", &file())
         .refuses(ALL, &["no column `nmae`", "id, name, xs"])
-        .gives(LENIENT, &["NULL"; 3]);
+        .gives(VERBATIM, &["NULL"; 3]);
 }
 
 #[test]
