@@ -4,7 +4,7 @@ mod folder;
 mod resources;
 mod transform;
 
-use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -237,12 +237,10 @@ impl Session {
     }
 
     fn create_table(&mut self, definition: Definition, if_not_exists: bool) -> Result<()> {
-        match self.tables.entry(definition.name.clone()) {
-            Entry::Vacant(place) => _ = place.insert(Arc::new(Table::create(definition)?)),
-            Entry::Occupied(_) if if_not_exists => {}
-            Entry::Occupied(_) => {
-                bail!(InvalidQuery, "the table `{}` exists already", definition.name)
-            }
+        if !self.tables.contains_key(&definition.name) {
+            self.tables.insert(definition.name.clone(), Arc::new(Table::create(definition)?));
+        } else if !if_not_exists {
+            bail!(InvalidQuery, "the table `{}` exists already", definition.name);
         }
         Ok(())
     }

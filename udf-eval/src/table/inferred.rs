@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use udfkit_core::{Context, Result};
 
 use super::definition::Format;
+use super::parquet;
 use super::scan::Columns;
-use super::{parquet, text};
+use super::text::{infer_csv, infer_json};
 
 pub(super) fn format_and_columns(paths: &[PathBuf], cx: &Context) -> Result<(Format, Columns)> {
     let kind = extension(&paths[0]);
@@ -16,9 +17,9 @@ pub(super) fn format_and_columns(paths: &[PathBuf], cx: &Context) -> Result<(For
     }
     let as_text = |(format, columns)| (Format::Text(format), columns);
     match &*kind {
-        "csv" => text::infer_csv(paths, b',', cx).map(as_text),
-        "tsv" => text::infer_csv(paths, b'\t', cx).map(as_text),
-        "json" | "jsonl" | "ndjson" => text::infer_json(paths).map(as_text),
+        "csv" => infer_csv::infer(paths, b',', cx).map(as_text),
+        "tsv" => infer_csv::infer(paths, b'\t', cx).map(as_text),
+        "json" | "jsonl" | "ndjson" => infer_json::infer(paths).map(as_text),
         // Hive's own files have no extension.
         _ if kind == "parquet" || parquet::schema(&paths[0]).is_some() => {
             Ok((Format::Parquet, parquet::columns(paths)?))

@@ -1,7 +1,7 @@
 //! One read of a table, in pieces that threads take.
 
 use arrow_array::ArrayRef;
-use udfkit_core::{Context, Result, SqlType, Zone};
+use udfkit_core::{Context, Result, SqlType};
 
 use crate::settings::{LENIENT, VERBATIM, setting_flag};
 
@@ -23,15 +23,13 @@ pub(super) struct Request {
     pub lenient: bool,
     pub verbatim: bool,
     pub cx: Context,
-    /// The zone of `cx`, in which instants are shown.
-    pub zone: Zone,
 }
 
 impl Request {
     pub fn new(columns: Columns, projection: Vec<usize>, cx: &Context) -> Result<Self> {
         let lenient = setting_flag(cx, LENIENT, false)?;
         let verbatim = setting_flag(cx, VERBATIM, false)? || lenient;
-        Ok(Self { columns, projection, lenient, verbatim, cx: cx.clone(), zone: cx.zone()? })
+        Ok(Self { columns, projection, lenient, verbatim, cx: cx.clone() })
     }
 }
 

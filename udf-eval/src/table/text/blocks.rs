@@ -10,11 +10,6 @@ const BLOCK_BYTES: u64 = 256 << 10;
 const LOOKAHEAD: usize = 4 << 10;
 const MAX_LINE_MIB: usize = 64;
 
-pub(super) struct Block<'a> {
-    pub bytes: &'a [u8],
-    pub is_last: bool,
-}
-
 pub(super) struct Blocks<R> {
     reader: R,
     line_ends: LineEnds,
@@ -36,8 +31,12 @@ impl<R: Read> Blocks<R> {
         self.offset
     }
 
-    /// The next block of lines that start before `end`.
-    pub fn next(&mut self, end: u64, quoting: Option<Quoting>) -> io::Result<Option<Block<'_>>> {
+    /// The next block of lines that start before `end`, and whether only blanks follow it.
+    pub fn next(
+        &mut self,
+        end: u64,
+        quoting: Option<Quoting>,
+    ) -> io::Result<Option<(&[u8], bool)>> {
         if self.offset >= end {
             return Ok(None);
         }
@@ -69,7 +68,7 @@ impl<R: Read> Blocks<R> {
         self.offset += self.taken as u64;
         let (bytes, rest) = self.buffer.split_at(self.taken);
         let is_last = self.is_drained && rest.trim_ascii().is_empty();
-        Ok((self.taken > 0).then_some(Block { bytes, is_last }))
+        Ok((self.taken > 0).then_some((bytes, is_last)))
     }
 
     fn fill(&mut self, wanted: usize) -> io::Result<()> {

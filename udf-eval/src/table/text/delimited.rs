@@ -7,7 +7,6 @@ use super::dialect::Dialect;
 use super::fields::Fields;
 use super::index::{Index, Line};
 use super::lines::{Lines, Misread};
-use super::nested::Cells;
 use super::{advice, ambiguous, fast};
 use crate::table::scan::{BATCH_ROWS, Batch, Request};
 
@@ -105,7 +104,7 @@ impl Fields<'_> {
     }
 
     fn columns(&self, rows: &[Line], columns: &[usize]) -> Result<Vec<ArrayRef>, Misread> {
-        let (text, dialect, request) = (self.lines.text, self.dialect, self.request);
+        let (text, dialect) = (self.lines.text, self.dialect);
         let mut spans = Vec::with_capacity(rows.len());
         let mut arrays = Vec::new();
         for &column in columns {
@@ -122,7 +121,7 @@ impl Fields<'_> {
             }
             let mut out = Column::new(ty);
             for (&line, field) in rows.iter().zip(spans.iter().map(|span| text.get(span.range()))) {
-                Cells { dialect, request }.push_field(&mut out, ty, field).map_err(|error| {
+                self.push_field(&mut out, ty, field).map_err(|error| {
                     self.misread(line, Some(column), advice::for_field(self, line, field, error))
                 })?;
             }

@@ -1,6 +1,5 @@
 //! The separator, the names and the types of CSV files with a header.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use arrow_array::cast::AsArray;
@@ -27,7 +26,7 @@ const DOUBLE_DIGITS: usize = 15;
 const HEAD_BYTES: u64 = 1 << 20;
 
 /// `usual` is the separator that the files' extension stands for.
-pub(in crate::table) fn infer_csv(
+pub(in crate::table) fn infer(
     paths: &[PathBuf],
     usual: u8,
     cx: &Context,
@@ -69,8 +68,7 @@ struct Header {
 impl Header {
     fn read(path: &Path, usual: u8) -> Result<Self> {
         let file = TextFile::inspect(path.to_owned(), &TextFormat::plain(None, 0))?;
-        let mut head = Vec::new();
-        file.open(file.start)?.take(HEAD_BYTES).read_to_end(&mut head)?;
+        let head = file.bytes_at(file.start, HEAD_BYTES)?;
         let blank = head.len() - head.trim_ascii_start().len();
         let lines = LineEnds::Any.count(&head[..blank]) + 1;
         let text = String::from_utf8_lossy(&head[line_start(&head, blank)..]);

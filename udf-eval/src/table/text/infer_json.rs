@@ -19,14 +19,14 @@ const EXACT_WHOLE_NUMBERS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 const MAX_DEPTH: usize = 24;
 
 /// What cannot be read is passed over, as the scan reports it with its line.
-pub(in crate::table) fn infer_json(paths: &[PathBuf]) -> Result<(TextFormat, Columns)> {
+pub(in crate::table) fn infer(paths: &[PathBuf]) -> Result<(TextFormat, Columns)> {
     let format = TextFormat::plain(None, 0);
     let files = paths.iter().map(|path| TextFile::inspect(path.clone(), &format));
     let files = files.collect::<Result<Vec<_>>>()?;
     let blocks = files.iter().flat_map(|file| file.blocks(file.start, file.end));
     let rows = blocks.flat_map(|mut blocks| {
         std::iter::from_fn(move || {
-            let text = String::from_utf8_lossy(blocks.next(u64::MAX, None).ok()??.bytes);
+            let text = String::from_utf8_lossy(blocks.next(u64::MAX, None).ok()??.0);
             let objects = filled_lines(&text).filter(|(_, line)| check(line).is_ok());
             Some(objects.map(|(_, line)| Ok(outline(line, 0))).collect::<Vec<_>>())
         })

@@ -76,8 +76,8 @@ impl Json<'_> {
                 fields.try_for_each(|((out, (_, ty)), json)| self.push(out, ty, json))
             }
             _ => {
-                let ([tag, json], types) =
-                    (parts(json)?.try_into().or(Err(malformed()))?, ty.parts());
+                let [tag, json] = parts(json)?[..] else { return Err(malformed()) };
+                let types = ty.parts();
                 let tag = unquote(tag).and_then(|tag| tag.parse::<usize>().ok());
                 let tag = tag.filter(|&tag| tag < types.len()).ok_or_else(malformed)?;
                 out[0].push(tag as i8)?;

@@ -13,9 +13,9 @@ mod fields;
 mod format;
 mod index;
 #[cfg(feature = "formats")]
-mod infer_csv;
+pub(super) mod infer_csv;
 #[cfg(feature = "formats")]
-mod infer_json;
+pub(super) mod infer_json;
 mod json;
 mod json_value;
 mod lines;
@@ -29,10 +29,6 @@ mod write;
 
 pub(super) use dialect::Dialect;
 pub(super) use format::TextFormat;
-#[cfg(feature = "formats")]
-pub(super) use infer_csv::infer_csv;
-#[cfg(feature = "formats")]
-pub(super) use infer_json::infer_json;
 pub(super) use lines::LineEnds;
 pub(super) use reader::TextReader;
 pub(super) use splits::splits;

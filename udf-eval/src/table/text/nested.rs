@@ -5,28 +5,18 @@ use std::borrow::Cow;
 use udfkit_core::{Column, Error, Result, SqlType};
 
 use super::dialect::Dialect;
+use super::fields::Fields;
 use super::index::is_escaped;
 use super::json_value::Json;
 use super::value;
-use crate::table::scan::Request;
 
 const ITEMS: &str = "Declare what stands between the items: COLLECTION ITEMS TERMINATED BY '|'.";
 
-pub(super) struct Cells<'a> {
-    pub dialect: &'a Dialect,
-    pub request: &'a Request,
-}
-
-impl Cells<'_> {
+impl Fields<'_> {
     pub fn push_field(&self, out: &mut Column, ty: &SqlType, text: Option<&str>) -> Result<()> {
+        let json = Json { request: self.request, fields_by_position: true };
         match text {
-            Some(text) if self.is_json(ty, text) => {
-                Json { request: self.request, fields_by_position: true }.push(
-                    out,
-                    ty,
-                    text.trim_end(),
-                )
-            }
+            Some(text) if self.is_json(ty, text) => json.push(out, ty, text.trim_end()),
             _ => self.push(out, ty, text, 1),
         }
     }

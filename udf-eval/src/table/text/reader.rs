@@ -49,16 +49,16 @@ impl TextReader {
                 let error = error.with_row_values(excerpt(text, ends, above));
                 error.context(place(above) + &column.unwrap_or_default())
             };
-            let block = blocks.next(end, format.quoting());
-            let Some(block) = block.map_err(|cause| Error::new(cause).context(place(0)))? else {
+            let block = blocks.next(end, format.quoting()).map_err(Error::new);
+            let Some((bytes, is_last)) = block.map_err(|error| error.context(place(0)))? else {
                 return Ok(true);
             };
-            let text = &*self.decode(block.bytes).map_err(|found| locate(found, block.bytes))?;
+            let text = &*self.decode(bytes).map_err(|found| locate(found, bytes))?;
             let lines = Lines {
                 text,
                 ends,
                 starts_file: file.is_some_and(|file| file.start == offset),
-                ends_file: file.is_some() && block.is_last,
+                ends_file: file.is_some() && is_last,
                 header: file.and_then(|file| file.header.as_deref()),
                 header_lines: format.header_lines,
             };
@@ -69,7 +69,7 @@ impl TextReader {
             if !drain(batches.map_err(|found| locate(found, text.as_bytes()))?, sink)? {
                 return Ok(false);
             }
-            passed_lines += if file.is_none() { ends.count(block.bytes) } else { 0 };
+            passed_lines += if file.is_none() { ends.count(bytes) } else { 0 };
         }
     }
 

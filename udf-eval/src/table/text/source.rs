@@ -16,7 +16,7 @@ const MAX_FOOTER_BYTES: u64 = 1 << 20;
 
 pub(super) struct TextFile {
     pub path: PathBuf,
-    size: u64,
+    pub size: u64,
     pub is_gzip: bool,
     /// The rows lie between these offsets of the unpacked text.
     pub start: u64,
@@ -58,8 +58,8 @@ impl TextFile {
     fn skip_header(&mut self, format: &TextFormat) -> Result<()> {
         let mut blocks = self.blocks(self.start, self.end)?;
         for _ in 0..format.header_lines {
-            let Some(line) = blocks.next(blocks.offset() + 1, format.quoting())? else { break };
-            let line = format.encoding.decode_without_bom_handling(line.bytes).0;
+            let Some(block) = blocks.next(blocks.offset() + 1, format.quoting())? else { break };
+            let line = format.encoding.decode_without_bom_handling(block.0).0;
             self.header = Some(line.trim_end_matches(['\n', '\r']).to_owned());
         }
         self.start = blocks.offset();
@@ -89,22 +89,17 @@ impl TextFile {
         Ok(())
     }
 
-    /// How many bytes of the file hold rows, before any unpacking.
-    pub fn bytes(&self) -> u64 {
-        if self.is_gzip { self.size } else { self.end.saturating_sub(self.start) }
-    }
-
     pub fn blocks(&self, from: u64, to: u64) -> io::Result<Blocks<impl Read + use<>>> {
         Ok(Blocks::new(self.open(from)?.take(to.saturating_sub(from)), from, LineEnds::Any))
     }
 
-    fn bytes_at(&self, offset: u64, count: u64) -> io::Result<Vec<u8>> {
+    pub fn bytes_at(&self, offset: u64, count: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.open(offset)?.take(count).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
-    pub fn open(&self, offset: u64) -> io::Result<Box<dyn Read>> {
+    fn open(&self, offset: u64) -> io::Result<Box<dyn Read>> {
         let mut file = File::open(&self.path)?;
         #[cfg(feature = "formats")]
         if self.is_gzip {
@@ -119,8 +114,8 @@ impl TextFile {
     pub fn lines_before(&self, offset: u64) -> Result<usize> {
         let mut blocks = self.blocks(0, offset)?;
         let mut lines = 0;
-        while let Some(block) = blocks.next(offset, None)? {
-            lines += LineEnds::Any.count(block.bytes);
+        while let Some((bytes, _)) = blocks.next(offset, None)? {
+            lines += LineEnds::Any.count(bytes);
         }
         Ok(lines)
     }

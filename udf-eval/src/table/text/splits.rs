@@ -27,7 +27,7 @@ pub(in crate::table) fn splits(
     request: &Request,
 ) -> Result<Splits> {
     let source = TextFile::inspect(path.to_owned(), format)?;
-    let total = source.bytes();
+    let total = if source.is_gzip { source.size } else { source.end.saturating_sub(source.start) };
     let count = if source.is_gzip { 1 } else { total.div_ceil(SPLIT_BYTES) as usize };
     let reader = TextReader { format: format.clone(), request: request.clone() };
     let file = Arc::new(SplitFile { reader, starts: Mutex::new(vec![source.start]), source });

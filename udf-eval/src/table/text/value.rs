@@ -55,7 +55,7 @@ pub(in crate::table) fn push(
         SqlType::Date => push!(date(text)),
         SqlType::Timestamp => match timestamp(text) {
             Some(local) => out.push(local),
-            None => push!(instant(text, &request.zone)),
+            None => push!(instant(text, &request.cx.zone()?)),
         },
         _ => refuse(out, || Error::new(format!("the value is not a valid {ty}")), request),
     }
