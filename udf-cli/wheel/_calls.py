@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import _numpy, _pandas
+from . import _expressions, _numpy, _pandas
 from ._library import Function, native
 
 PLAIN = frozenset([str, int, float, bool, bytes, list, tuple, dict, type(None)])
@@ -42,6 +42,10 @@ def is_column(value: Any) -> bool:
 
 
 def call_on_any(function: Function, rust: "native.Function", arguments: tuple[Any, ...]) -> Any:
+    if any(is_instance(argument, "polars", "Expr") for argument in arguments):
+        literal = sys.modules["polars"].lit
+        values = (literal(it) if isinstance(it, str) else it for it in arguments)
+        return _expressions.builder(function)(*values)
     columns = [argument for argument in arguments if is_column(argument)]
     scalars = [argument for argument in arguments if is_instance(argument, "pyarrow", "Scalar")]
     if not columns and not scalars:

@@ -98,8 +98,11 @@ fn refuse_taken_names(
     environment: &Environment,
     entries: &[Entry],
 ) -> Result<()> {
-    let existing =
-        connection.texts("SELECT DISTINCT lower(function_name) FROM duckdb_functions()")?;
+    // DuckDB's parser turns a call of some words into an operator, and never looks for a function.
+    let existing = connection.texts(
+        "SELECT lower(function_name) FROM duckdb_functions() UNION SELECT unnest(['if', 'ifnull']) \
+        UNION SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category = 'column_name'",
+    )?;
     let mut names: BTreeSet<String> = existing.into_iter().collect();
     let mut taken = Vec::new();
     for entry in entries {

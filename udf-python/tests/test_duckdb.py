@@ -80,6 +80,10 @@ def test_values_that_pass_through_are_unchanged(ty):
         "SELECT {f}(x) FROM t",
         "SELECT {f}(x) FROM t WHERE n < 0",
         "SELECT k, {f}(x) FROM t GROUP BY ROLLUP (k)",
+        "SELECT list_aggregate(range(n * 700), '{f}') FROM range(9) t(n)",
+        "SELECT n, (SELECT {f}(x) FROM t WHERE k = o.n) FROM range(9) o(n)",
+        "PIVOT (SELECT k, n % 9 AS m, x FROM t WHERE m <> k) ON k IN (1, 2) USING {f}(x)",
+        "SELECT n, {f}(x ORDER BY -n) OVER (ORDER BY n ROWS 9 PRECEDING) FROM t WHERE n < 3000",
         "SELECT n % 100000, {f}(x) FROM t GROUP BY 1",
         "SELECT k, {f}(DISTINCT x), {f}(x) FILTER (k > 3), {f}(x ORDER BY n), {f}(2) FROM t GROUP BY k",
         "SELECT n, {f}(x) OVER (), {f}(x) OVER (PARTITION BY k) FROM t WHERE n < 9000",
@@ -195,6 +199,7 @@ def test_a_guarded_call_does_not_fail(con):
     ("calls", "cause"),
     [
         (["rs_same AS lower"], "DuckDB already has `lower`. Rename each"),
+        (["rs_same AS coalesce"], "DuckDB already has `coalesce`"),
         (["rs_sane(INT)"], "Did you mean `rs_same`"),
         (["rs_same(INTT)"], "`INTT` is neither a type nor a constant"),
         (["rs_same(1) AS a b"], "expected `name"),

@@ -51,6 +51,10 @@ def test_constants_in_each_spelling(collect):
     assert collect(whole).row(0) == (2, 2, "n0", 2)
 
 
+def test_a_plain_function_takes_an_expression_too(collect):
+    assert collect(NUMBERS.select(rs.rs_concat("n", pl.col("n")))).row(1) == ("n1",)
+
+
 def test_table_functions_give_lists(collect):
     frame = pl.LazyFrame({"text": ["a b", None], "n": [1, 0]})
     lists = collect(frame.select(udfs.words("text"), expressions.rs_series("n")))

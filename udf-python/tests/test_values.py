@@ -60,6 +60,7 @@ def test_a_list_is_one_value_where_the_parameter_is_an_array():
     assert rs.rs_array_contains([], 2) is False
     assert rs.rs_array_contains([[1], None, [2]], 2) == [False, False, True]
     assert rs.rs_array_contains([1, 2], [2, 3]) == [True, False]
+    assert [rs.rs_size(it) for it in ([1, 2], [[1], []], {1: 2}, [{1: 2}])] == [2, [1, 0], 1, [1]]
     point = namedtuple("point", "x y")
     assert rs.rs_inline([point(1, "a")]) == [{"x": 1, "y": "a"}]
 

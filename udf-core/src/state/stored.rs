@@ -71,8 +71,9 @@ impl StoredForm {
 
     /// Appends a state to `states` if this very layout wrote it, and returns whether it did.
     pub(crate) fn read_own(&self, stored: &[u8], states: &mut Column) -> Result<bool> {
-        // Every serde state has the same header, so with a `migrate` it does not tell whose it is.
-        let is_decisive = self.layouts[0] != Layout::Serde || self.layouts.len() == 1;
+        // All states that are only bytes have one header, so with a `migrate` it does not tell whose it is.
+        let is_decisive =
+            self.layouts.len() == 1 || self.layouts[0].shape() != Layout::Serde.shape();
         let Some(rest) = stored.strip_prefix(&self.header[..]).filter(|_| is_decisive) else {
             return Ok(false);
         };

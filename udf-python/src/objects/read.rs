@@ -57,11 +57,15 @@ pub fn holds_rows(value: &Object<'_>, shapes: &[&Shape]) -> PyResult<bool> {
         return Ok(false);
     }
     let inner = elements(shapes);
-    if inner.is_empty() || inner.len() < shapes.len() {
+    let takes_dict =
+        |shape: &&&Shape| matches!(shape.form, Form::Map(_) | Form::Struct(_) | Form::AnyStruct);
+    let dict_count = shapes.iter().filter(takes_dict).count();
+    if inner.is_empty() || inner.len() + dict_count < shapes.len() {
         return Ok(!(value.is_instance_of::<PyTuple>() && takes_struct(shapes)));
     }
     for item in value.try_iter()? {
-        if holds_rows(&item?, &inner)? {
+        let item = item?;
+        if holds_rows(&item, &inner)? || (dict_count > 0 && item.is_instance_of::<PyDict>()) {
             return Ok(true);
         }
     }
