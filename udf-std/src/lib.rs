@@ -23,10 +23,14 @@ mod needle;
 mod operator;
 mod order;
 mod pattern;
+mod replicate;
 mod shifter;
 mod string;
 mod table;
+mod type_of;
 mod url;
+#[cfg(feature = "xml")]
+mod xpath;
 
 /// A batch's first argument, unless it is a constant.
 fn first_column<'a>(batch: &udfkit::Batch<'a>) -> Option<&'a udfkit::Column> {

@@ -20,7 +20,9 @@ pub struct SweepCall {
 pub fn of(info: &FunctionInfo) -> Result<Vec<SweepCall>> {
     let is_its = |line: &&str| line.split('(').next() == Some(&info.name);
     let listed = include_str!("calls.txt").lines().filter(is_its);
-    let mut calls = listed.map(SweepCall::parse).collect::<Result<Vec<_>>>()?;
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/src/calls.txt");
+    let parse = |line: &str| SweepCall::parse(&line.replace("THIS_FILE", path));
+    let mut calls = listed.map(parse).collect::<Result<Vec<_>>>()?;
     if calls.is_empty() {
         let mut seen = std::collections::HashSet::new();
         let texts = info.signatures.iter().flat_map(|signature| {

@@ -55,6 +55,7 @@ pub const COLUMNS: &[(&str, &str, Source)] = &[
     ("record", "struct<name:string,size:int>", Random(Maker::record)),
     ("records", "array<struct<name:string,size:int>>", Random(|m| m.records())),
     ("choice", "uniontype<int,string>", Derived("create_union(1, whole, text)")),
+    ("xml", "string", Random(|m| m.xml().into())),
 ];
 
 pub fn find(name: &str) -> Option<usize> {
@@ -120,6 +121,11 @@ impl Maker {
         format!(
             r#"{{"serial":{serial},"parts":[{parts}],"owner":{{"name":"{name}","rank":2.5}},"note":"{note}\n"}}"#
         )
+    }
+
+    fn xml(&mut self) -> String {
+        let words = self.join("", |m| format!("<word>{}</word>", m.word()));
+        format!(r#"<note size="{}">{words}</note>"#, self.number())
     }
 
     fn map(&mut self) -> Value {

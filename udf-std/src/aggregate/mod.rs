@@ -1,10 +1,13 @@
 //! Aggregates.
 
+mod approx_distinct;
 mod collect;
 mod extreme;
 mod histogram;
 mod moments;
+mod ngrams;
 mod percentile;
+mod ranked;
 mod total;
 
 use udfkit::prelude::*;

@@ -13,7 +13,7 @@ use super::without_strings;
 
 const DEFAULT_BINS: i32 = 10_000;
 
-type Answers = SmallVec<[f64; 4]>;
+pub(super) type Answers = SmallVec<[f64; 4]>;
 
 /// The fractions asked for, once a row has come. A lone one costs a group no allocation.
 #[derive(Default, UdfType)]
@@ -53,7 +53,7 @@ impl Fractions {
 
 /// A list is quicker than counts, but only counts keep many rows of few values small.
 #[derive(Default, UdfType)]
-struct Exact {
+pub(super) struct Exact {
     listed: Vec<i64>,
     counts: Option<Box<HashMap<i64, i64>>>,
     fractions: Fractions,
@@ -63,7 +63,7 @@ impl Exact {
     const LEAST_COUNTED: usize = 1 << 16;
 
     #[inline]
-    fn add(&mut self, x: i64, fractions: &[f64]) -> Result<()> {
+    pub fn add(&mut self, x: i64, fractions: &[f64]) -> Result<()> {
         self.list(x);
         self.fractions.set(fractions, 0.0..=1.0)
     }
@@ -88,7 +88,7 @@ impl Exact {
         }
     }
 
-    fn merge(&mut self, other: Self) -> Result<()> {
+    pub fn merge(&mut self, other: Self) -> Result<()> {
         other.listed.into_iter().for_each(|x| self.list(x));
         for (x, count) in other.counts.into_iter().flat_map(|counts| *counts) {
             *self.counts.get_or_insert_default().entry(x).or_default() += count;
@@ -97,9 +97,14 @@ impl Exact {
     }
 
     fn percentiles(&self) -> Option<Answers> {
+        self.percentiles_by(|rank, values| interpolated(rank, values.map(|x| x as f64)))
+    }
+
+    /// `pick` gets a rank, which may have a fraction, and the values at its floor and after that.
+    pub fn percentiles_by(&self, pick: fn(f64, [i64; 2]) -> f64) -> Option<Answers> {
         let Some(counts) = &self.counts else {
             let mut values = SmallVec::<[_; 16]>::from_slice(&self.listed);
-            return self.interpolate(values.len() as i64, |rank| {
+            return self.at_ranks(values.len() as i64, pick, |rank| {
                 let (_, &mut value, later) = values.select_nth_unstable(rank as usize);
                 [value, later.iter().copied().min().unwrap_or(value)]
             });
@@ -112,19 +117,27 @@ impl Exact {
             *count
         });
         let ranked = |rank| running[running.partition_point(|run| run.1 <= rank)].0;
-        self.interpolate(rows, |rank| [rank, (rank + 1).min(rows - 1)].map(ranked))
+        self.at_ranks(rows, pick, |rank| [rank, (rank + 1).min(rows - 1)].map(ranked))
     }
 
     /// `ranked` gives the value that so many others precede, and the next one.
-    fn interpolate(&self, rows: i64, mut ranked: impl FnMut(i64) -> [i64; 2]) -> Option<Answers> {
+    fn at_ranks(
+        &self,
+        rows: i64,
+        pick: fn(f64, [i64; 2]) -> f64,
+        mut ranked: impl FnMut(i64) -> [i64; 2],
+    ) -> Option<Answers> {
         self.fractions.map(|fraction| {
             let rank = (rows - 1) as f64 * fraction;
-            let (below, above) = (rank.floor(), rank.ceil());
-            let [low, high] = ranked(below as i64).map(|x| x as f64);
-            let is_exact = below == above || low == high;
-            if is_exact { low } else { (above - rank) * low + (rank - below) * high }
+            pick(rank, ranked(rank as i64))
         })
     }
+}
+
+pub(super) fn interpolated(rank: f64, [low, high]: [f64; 2]) -> f64 {
+    let (below, above) = (rank.floor(), rank.ceil());
+    let is_exact = below == above || low == high;
+    if is_exact { low } else { (above - rank) * low + (rank - below) * high }
 }
 
 #[derive(Default, UdfType)]

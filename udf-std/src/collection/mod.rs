@@ -1,10 +1,19 @@
 //! Arrays, maps, structs and unions.
 
 mod build;
+mod elements;
 mod inspect;
+mod sets;
 mod sort;
 
 use udfkit::prelude::*;
+
+type Array<'a, T> = List<'a, Option<T>>;
+
+/// The first argument's type, which keeps the length of a char or a varchar in it.
+fn first_type(call: &Call) -> Result<SqlType> {
+    Ok(call.types()[0].clone())
+}
 
 /// The position and type of a field of a struct, or of the structs in an array.
 pub fn field_named<'a>(ty: &'a SqlType, name: &str) -> Result<(usize, &'a SqlType)> {

@@ -8,7 +8,7 @@ use udfkit::prelude::*;
 use super::hex::push_hex;
 
 #[inline]
-fn push_digest<D: Digest>(data: &[u8], out: &mut Text) {
+pub(crate) fn push_digest<D: Digest>(data: &[u8], out: &mut Text) {
     push_hex(&D::digest(data), b'a', out);
 }
 

@@ -21,7 +21,7 @@ impl Hash {
     }
 }
 
-fn hash_code(value: Option<AnyType>, ty: &SqlType) -> i32 {
+pub(super) fn hash_code(value: Option<AnyType>, ty: &SqlType) -> i32 {
     let Some(value) = value else { return 0 };
     match (value.view(), ty) {
         (View::Boolean(flag), _) => flag.into(),
@@ -63,7 +63,7 @@ fn hash_code(value: Option<AnyType>, ty: &SqlType) -> i32 {
 }
 
 #[inline]
-fn combine(start: i32, codes: impl IntoIterator<Item = i32>) -> i32 {
+pub(super) fn combine(start: i32, codes: impl IntoIterator<Item = i32>) -> i32 {
     codes.into_iter().fold(start, |sum, code| sum.wrapping_mul(31).wrapping_add(code))
 }
 

@@ -6,3 +6,6 @@ mod charset;
 mod digest;
 mod hash;
 mod hex;
+mod murmur;
+
+pub(crate) use digest::push_digest;

@@ -1,4 +1,4 @@
-//! `get_json_object` and `json_tuple`.
+//! `get_json_object`, `json_tuple` and `json_read`.
 //!
 //! No tree is built: a value is a slice of the document.
 
@@ -6,6 +6,7 @@ mod path;
 mod print;
 mod reader;
 mod string;
+mod typed;
 
 use std::borrow::Cow;
 

@@ -1,7 +1,9 @@
 //! Mathematics.
 
 mod analysis;
+mod bucket;
 mod cut;
+mod hyperbolic;
 mod integer;
 mod random;
 mod rounding;

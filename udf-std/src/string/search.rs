@@ -29,7 +29,7 @@ struct Locate;
 /// SELECT locate('l', 'hello'), locate('l', 'hello', 4);
 /// -- 3	4
 /// ```
-#[udf]
+#[udf(aliases = ["position"])]
 impl Locate {
     fn argument_types(call: &Call) -> Result<Vec<SqlType>> {
         Ok(primitives_as(call, |place| {

@@ -6,38 +6,74 @@ use udfkit::prelude::*;
 
 use crate::needle::{find, rfind};
 
+struct Trim;
+
 /// A string without the spaces at either end. Tabs and line breaks stay.
 ///
+/// A second argument gives the characters to remove instead.
+///
 /// ```sql
-/// SELECT concat('[', trim('  a b '), ']');
-/// -- [a b]
+/// SELECT concat('[', trim('  a b '), ']'), trim('xyaxby', 'xy');
+/// -- [a b]	axb
 /// ```
 #[udf]
-fn trim(text: Str) -> Str {
-    let kept = unspaced(text);
-    text.slice(kept.start.min(kept.end)..kept.end)
+impl Trim {
+    fn evaluate(text: Str) -> Str {
+        let kept = unspaced(text);
+        text.slice(kept.start.min(kept.end)..kept.end)
+    }
+
+    fn evaluate<'a>(text: Str<'a>, characters: &str) -> Str<'a> {
+        text.narrow(text.as_str().trim_matches(is_among(characters)))
+    }
 }
+
+struct Ltrim;
 
 /// A string without the spaces at its start.
 ///
+/// A second argument gives the characters to remove instead.
+///
 /// ```sql
-/// SELECT concat('[', ltrim('  a b '), ']');
-/// -- [a b ]
+/// SELECT concat('[', ltrim('  a b '), ']'), ltrim('0070', '0');
+/// -- [a b ]	70
 /// ```
 #[udf]
-fn ltrim(text: Str) -> Str {
-    text.slice(unspaced(text).start..)
+impl Ltrim {
+    fn evaluate(text: Str) -> Str {
+        text.slice(unspaced(text).start..)
+    }
+
+    fn evaluate<'a>(text: Str<'a>, characters: &str) -> Str<'a> {
+        text.narrow(text.as_str().trim_start_matches(is_among(characters)))
+    }
 }
+
+struct Rtrim;
 
 /// A string without the spaces at its end.
 ///
+/// A second argument gives the characters to remove instead.
+///
 /// ```sql
-/// SELECT concat('[', rtrim('  a b '), ']');
-/// -- [  a b]
+/// SELECT concat('[', rtrim('  a b '), ']'), rtrim('1.500', '0.');
+/// -- [  a b]	1.5
 /// ```
 #[udf]
-fn rtrim(text: Str) -> Str {
-    text.slice(..unspaced(text).end)
+impl Rtrim {
+    fn evaluate(text: Str) -> Str {
+        text.slice(..unspaced(text).end)
+    }
+
+    fn evaluate<'a>(text: Str<'a>, characters: &str) -> Str<'a> {
+        text.narrow(text.as_str().trim_end_matches(is_among(characters)))
+    }
+}
+
+/// A plain loop beats a search on the few characters that are usual.
+#[inline(always)]
+fn is_among(characters: &str) -> impl Fn(char) -> bool {
+    move |wanted| characters.chars().any(|character| character == wanted)
 }
 
 /// Where the leading spaces end and the trailing ones begin. If all is space, that is `len..0`.
@@ -61,7 +97,7 @@ struct Substr;
 /// SELECT substr('hello', 2, 3), substr('hello', -2);
 /// -- ell	lo
 /// ```
-#[udf(aliases = ["substring"])]
+#[udf(aliases = ["mid", "substring"])]
 impl Substr {
     fn evaluate(text: Str, start: i32) -> Str {
         substring(text, start, i32::MAX)

@@ -1,5 +1,9 @@
 //! Runs the built-ins' doc examples. As unit tests they would register every function twice.
 
+mod aggregates;
+mod in_file;
+mod xpath;
+
 udfkit_eval::test_examples!(udfkit_std);
 
 #[test]
@@ -16,4 +20,20 @@ fn a_fraction_is_not_rounded_away_beside_a_decimal_of_38_digits() {
     };
     udfkit_eval::assert_sql!(&query("1.4"), "false  1  false");
     udfkit_eval::assert_sql!(&query("1.0"), "true  NULL  true");
+}
+
+#[test]
+fn an_empty_array_has_no_extreme_and_no_joined_text() {
+    udfkit_eval::assert_sql!(
+        "SELECT array_max(a), array_join(a, '-') FROM (SELECT array_remove(array(1), 1) AS a) t",
+        "NULL  NULL"
+    );
+}
+
+#[test]
+fn a_mask_covers_the_padding_of_a_char() {
+    udfkit_eval::assert_sql!(
+        "SELECT string(mask(CAST('aB3' AS char(5)), 'X', 'x', 'n', '*')) = 'xXn**'",
+        "true"
+    );
 }
