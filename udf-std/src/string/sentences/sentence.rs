@@ -90,9 +90,15 @@ pub(super) fn sentence_length(text: &str) -> usize {
     text.len()
 }
 
-/// The next sentence, if a space and a capital follow a period, or punctuation and a letter do.
+/// The next sentence, if a period is followed by a space and a capital, by punctuation and a letter,
+/// or by two spaces and either a letter or punctuation.
 fn after_period(text: &str) -> Option<&str> {
     let rest = skip(text, &[Space]);
+    let mut spaces = text[..text.len() - rest.len()].chars().filter(|&it| class(it) == Space);
+    if spaces.nth(1).is_some() {
+        return starts_with(rest, &[SmallLetter, OtherLetter, Opening, Quote, Symbol])
+            .then_some(rest);
+    }
     let opened = skip(rest, &[Opening, Quote, Symbol]);
     let is_new = if opened.len() < rest.len() {
         starts_with(opened, &[SmallLetter, OtherLetter])

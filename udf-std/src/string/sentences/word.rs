@@ -81,6 +81,9 @@ fn skip<'a>(text: &'a str, classes: &[Class]) -> &'a str {
 fn after_piece(first: char, rest: &str) -> &str {
     match class(first) {
         class @ (Letter | Digit) => after_word(class, rest),
+        Kanji | Katakana | Hiragana | KanaMark if next_class(rest) == Some(Accent) => {
+            skip(rest, &[Accent])
+        }
         Kanji => skip(rest, &[Kanji]),
         kana @ (Katakana | Hiragana) => skip(rest, &[kana, KanaMark]),
         KanaMark => {
