@@ -56,6 +56,11 @@ fn operators_have_hives_precedence() {
             "NULL 1.0",
         ),
         ("SELECT extract(year FROM date '2020-01-02')", "2020"),
+        ("SELECT trim(BOTH 'x' FROM 'xax'), trim('x' FROM 'xax'), trim(FROM ' a ')", "a a a"),
+        ("SELECT trim(LEADING 'x' FROM 'xax'), trim(TRAILING 'x' FROM 'xax')", "ax xa"),
+        ("SELECT trim(leading) FROM (SELECT ' a' AS leading) t", "a"),
+        ("SELECT floor(timestamp '2020-05-06 07:08:09' TO MONTH)", "2020-05-01 00:00:00"),
+        ("SELECT position('a' || 'b' IN 'cab'), position('b', 'cab')", "2 3"),
     ]);
 }
 
