@@ -1,28 +1,34 @@
 //! SQL with the text that it should print, and how `sql` blocks spell that.
 
 use std::collections::HashSet;
+use std::path::Path;
 
-use udfkit_core::{Error, Result};
+use udfkit_core::{Error, FunctionInfo, Result};
 
 use super::sample::in_full;
-use super::sources::Comment;
+use super::sources::{Comment, doc_comments};
 
-pub(super) struct Example {
+pub struct Example {
     pub sql: String,
-    expected: Vec<String>,
+    pub expected: Vec<String>,
 }
 
 /// One `sql` block. Its examples share a session.
-pub(super) struct SqlBlock {
+pub struct SqlBlock {
     pub place: String,
+    /// What follows the fence, such as `sql,ignore-duckdb`.
+    pub tags: String,
     pub is_conditional: bool,
     pub examples: Vec<Example>,
 }
 
-/// The `sql` blocks of the comments, without repeats and without those marked `ignore`.
-pub(super) fn blocks(comments: &[Comment]) -> Vec<SqlBlock> {
+/// The `sql` blocks of a crate's comments, without repeats and without those marked `ignore`.
+pub fn blocks(root: Option<&Path>, functions: &[&FunctionInfo]) -> Result<Vec<SqlBlock>> {
+    let mut comments = root.map(doc_comments).transpose()?.unwrap_or_default();
+    // Only the functions themselves have the comments that macros put together.
+    comments.extend(functions.iter().copied().map(Comment::of_function));
     let (mut blocks, mut seen) = (Vec::new(), HashSet::new());
-    for comment in comments {
+    for comment in &comments {
         let mut lines = comment.text.lines().enumerate();
         while let Some((number, line)) = lines.next() {
             let Some(indent) = line.find("```").filter(|&at| line[..at].chars().all(is_margin))
@@ -38,11 +44,11 @@ pub(super) fn blocks(comments: &[Comment]) -> Vec<SqlBlock> {
             let examples = examples(&body);
             if has("sql") && !has("ignore") && !examples.is_empty() && seen.insert(body) {
                 let (place, is_conditional) = (comment.place(number), comment.is_conditional);
-                blocks.push(SqlBlock { place, is_conditional, examples });
+                blocks.push(SqlBlock { place, tags: tags.to_owned(), is_conditional, examples });
             }
         }
     }
-    blocks
+    Ok(blocks)
 }
 
 /// A `/** */` comment may start its lines with a star.
@@ -77,6 +83,10 @@ fn examples(lines: &[&str]) -> Vec<Example> {
 impl Example {
     pub fn new(sql: &str, expected: &str) -> Self {
         Self { sql: sql.to_owned(), expected: expected.lines().map(str::to_owned).collect() }
+    }
+
+    pub fn statements(&self) -> Vec<String> {
+        crate::sql::split(&self.sql).map(|statement| statement.text().to_owned()).collect()
     }
 
     /// Fails unless the outcome is the expected one.

@@ -14,7 +14,7 @@ use std::path::Path;
 
 use udfkit_core::{Error, ErrorKind, FunctionInfo, Kind, Registry, Result};
 
-use self::example::Example;
+pub use self::example::{Example, SqlBlock, blocks};
 use self::record::Recorder;
 use crate::Session;
 
@@ -151,14 +151,11 @@ impl Caller<'_> {
 
     fn check_examples(self, root: Option<&Path>) -> Result<usize> {
         let registry = Registry::linked()?;
-        let mut comments = root.map(sources::doc_comments).transpose()?.unwrap_or_default();
-        // Only the registry has the comments that macros put together.
         let linked = Registry::linked_functions()?;
         let own = linked.iter().map(|function| function.info()).filter(|info| self.owns(info));
-        comments.extend(own.map(sources::Comment::of_function));
 
         let (mut count, mut failures) = (0, Vec::new());
-        for block in example::blocks(&comments) {
+        for block in blocks(root, &own.collect::<Vec<_>>())? {
             let mut session = Session::with_registry(registry.clone());
             match block.examples.iter().try_for_each(|example| self.check(&mut session, example)) {
                 Ok(()) => count += 1,
