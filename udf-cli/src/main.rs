@@ -5,15 +5,20 @@
 mod bench;
 mod build;
 mod console;
+mod diff;
 mod docs;
+mod examples;
 mod new;
 mod package;
 mod progress;
 mod prompt;
 mod query;
 mod setup;
+mod spark;
 mod streams;
+mod tokens;
 mod transform;
+mod trial;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -41,6 +46,8 @@ enum Command {
     Docs(docs::Docs),
     Package(package::Package),
     Bench(bench::Bench),
+    Diff(diff::Diff),
+    Test(examples::Test),
     /// Applies expressions to Hive's tab-separated rows on standard input, as a TRANSFORM program
     Transform(transform::TransformCommand),
 }
@@ -50,6 +57,8 @@ impl Cli {
         match self.command {
             Some(Command::Package(package)) => package.run(),
             Some(Command::Bench(bench)) => bench.run(),
+            Some(Command::Diff(diff)) => diff.run(),
+            Some(Command::Test(test)) => test.run(),
             None => self.query.run(),
             Some(Command::New(new)) => new.run(),
             Some(Command::Docs(docs)) => docs.run(),

@@ -11,7 +11,13 @@ TUTORIAL = REPOSITORY / "examples/tutorial"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--suite", help="packaging, or an engine such as spark, spark3.5 or hive4")
+    parser.addoption("--suite", help="packaging, commands, or an engine such as spark3.5 or hive4")
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    """Other tests read the packaged JARs as they are imported, and `commands` runs without those."""
+    is_other = collection_path.name != "test_commands.py"
+    return True if config.getoption("suite") == "commands" and is_other else None
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
@@ -21,6 +27,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 
     def families(item: pytest.Item) -> set[str]:
         marked = {mark.name for mark in item.iter_markers()} & {
+            "commands",
             "packaging",
             "spark",
             "hive",

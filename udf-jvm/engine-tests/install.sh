@@ -28,17 +28,21 @@ install_python() {
   PATH=$UDFKIT_CACHE/python/bin:$PATH
 }
 
-# `install_older_spark NAME VERSION` adds a PySpark that the same Python runs from its own folder.
-install_older_spark() {
+# `install_with_pip NAME VERSION PACKAGE…` puts packages for the same Python into a folder of their own.
+install_with_pip() {
   install_once "$1" "$2" pip install --quiet --disable-pip-version-check --no-compile \
-    --target "$UDFKIT_CACHE/$1" "pyspark==$2"
+    --target "$UDFKIT_CACHE/$1" "${@:3}"
+}
+
+install_older_spark() {
+  local -A versions=([spark4.0]=4.0.5 [spark3.5]=3.5.10)
+  install_with_pip "$1" "${versions[$1]}" "pyspark==${versions[$1]}"
 }
 
 # What PySpark needs to be a client of Spark Connect.
 install_connect_client() {
   local needed=(pandas pyarrow grpcio grpcio-status googleapis-common-protos zstandard)
-  install_once connect "${needed[*]}" pip install --quiet --disable-pip-version-check --no-compile \
-    --target "$UDFKIT_CACHE/connect" "${needed[@]}"
+  install_with_pip connect "${needed[*]}" "${needed[@]}"
 }
 
 install_from_conda_forge() {

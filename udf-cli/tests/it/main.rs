@@ -1,6 +1,7 @@
 //! The `udfkit` binary, run as a user runs it.
 
 mod bench;
+mod engines;
 mod package;
 mod plugin;
 mod query;

@@ -66,7 +66,7 @@ final class Adoption extends Rule<LogicalPlan> {
   private static Expression adoptHiveCall(Expression call) {
     Object holder = call.productArity() > 1 ? call.productElement(1) : null;
     FunctionInfo function =
-        holder instanceof Product ? Functions.ofClassName(String.valueOf(((Product) holder).productElement(0))) : null;
+        holder instanceof Product ? Functions.ofLoadedClass(String.valueOf(((Product) holder).productElement(0))) : null;
     if (function == null || !call.childrenResolved()) {
       return call;
     }

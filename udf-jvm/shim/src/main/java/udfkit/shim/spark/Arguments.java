@@ -50,7 +50,7 @@ final class Arguments {
   }
 
   /** The argument's value, or null if only running the query can tell it. */
-  private static Literal constant(Expression argument) {
+  static Literal constant(Expression argument) {
     if (argument instanceof Literal) {
       return (Literal) argument;
     }

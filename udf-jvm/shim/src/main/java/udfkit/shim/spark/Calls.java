@@ -4,6 +4,7 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.expressions.Generator;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
@@ -17,8 +18,18 @@ import udfkit.shim.runtime.FunctionException;
 import udfkit.shim.runtime.FunctionInfo;
 
 /** Makes the expression for a call, however the query reached the function. */
-final class Calls {
+public final class Calls {
   private Calls() {}
+
+  /** A call of the crate's function of this name, whatever the name means in the session. */
+  public static Expression ofOwn(String name, Seq<Expression> given) {
+    return make(name, FunctionInfo.named(name), given);
+  }
+
+  /** The value of an argument that a function would see as a constant, or else null. */
+  public static Literal constantOf(Expression argument) {
+    return Arguments.constant(argument);
+  }
 
   /** `name` is what the query calls the function. */
   static Expression make(String name, FunctionInfo function, Seq<Expression> given) {

@@ -37,6 +37,17 @@ final class Functions {
     return BY_CLASS.get(className);
   }
 
+  /** A port may keep the name of the Java class that it replaces, which then must not be taken for ours. */
+  static FunctionInfo ofLoadedClass(String className) {
+    try {
+      return BY_CLASS.containsKey(className)
+          ? ofClass(Class.forName(className, false, Library.class.getClassLoader()))
+          : null;
+    } catch (ClassNotFoundException isAnothers) {
+      return null;
+    }
+  }
+
   /** Another class loader may hold a class of the same name, from another copy of the JAR. */
   static FunctionInfo ofClass(Class<?> type) {
     Class<?> base = type.getSuperclass();
