@@ -18,8 +18,8 @@ from hosts import ARROW_TYPES, HOSTS, Race, Way, over_arrays
 from pyarrow import csv
 
 # The rows of a call, and how many calls are timed, each on other rows.
-SIZES = {10: 25, 1_000: 5, 100_000: 1, 10_000_000: 1}
-# Python's time for a row does not fall after this many, so it is not timed on more.
+SIZES = {10: 25, 1_000: 5, 100_000: 3, 10_000_000: 1}
+# Python would take minutes on more, so its time for a row here stands for the larger sizes.
 MOST_PYTHON_ROWS = 100_000
 
 
@@ -27,7 +27,7 @@ def read(path: Path) -> Any:
     names = path.open().readline().split()
     types = {name: ARROW_TYPES[NUMBER_COLUMNS.get(name, "string")] for name in names}
     options = csv.ConvertOptions(column_types=types, null_values=["\\N"], strings_can_be_null=True)
-    return csv.read_csv(path, None, csv.ParseOptions("\t", quote_char=False), options)
+    return csv.read_csv(path, None, csv.ParseOptions(delimiter="\t", quote_char=False), options)
 
 
 def nanos(way: Way, inputs: list[Any], rows: int) -> float:
@@ -97,6 +97,7 @@ def main() -> None:
     calls = [call for call in CALLS if call.name in sys.argv[1:]] or CALLS
     linked, tables = linked_times(), {name: read(path) for name, path in TABLES.items()}
     ratios: dict[tuple[str, int], list[float]] = defaultdict(list)
+    by_table: dict[str, list[float]] = defaultdict(list)
     near: dict[str, list[bool]] = defaultdict(list)
     for engine, make in HOSTS.items():
         host: Any = make()
@@ -110,6 +111,7 @@ def main() -> None:
                 results = race_sizes(host, race, columns)
                 for rows, udfkit, python, _, _ in results:
                     ratios[engine, rows].append(python / udfkit)
+                    by_table[kind].append(python / udfkit)
                 (_, udfkit, python, native, scan), kernel = results[-1], linked[kind, call.name]
                 near[engine].append(udfkit - scan <= max(kernel * 1.15, kernel + 5))
                 cells = "".join(f"{python / udfkit:>12.2f}" for _, udfkit, python, _, _ in results)
@@ -123,6 +125,7 @@ def main() -> None:
             f"{sum(near[engine])} of {len(near[engine])} within 15% or 5 ns of the linked kernel"
         )
         print(f"{engine:<14}{means}   {count}")
+    print(", ".join(f"{kind} {geometric_mean(part):.2f}" for kind, part in by_table.items()))
     print(f"geomean {geometric_mean([it for part in ratios.values() for it in part]):.2f}")
 
 

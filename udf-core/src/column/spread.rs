@@ -2,8 +2,11 @@
 
 use bytemuck::Pod;
 
-use super::RowSet;
 use super::buffer::Buf;
+use super::{RowSet, ones};
+
+/// Up to this many missing rows in 64, moving blocks beats moving each slot.
+const FEW_GAPS: u32 = 4;
 
 /// After its first `skipped` slots, `slots` has one for each of `rows`. It gets one for each row of
 /// the batch: a row that is left out repeats the slot before it, or zero. Among offsets, that is an
@@ -18,7 +21,18 @@ fn spread_slots<T: Pod>(slots: &mut [T], mut dense: usize, present: &[u64]) {
     let mut end = slots.len();
     while dense > 0 && dense < end {
         let (start, mut word) = ((end - 1) & !63, present[(end - 1) / 64]);
-        if end - start == 64 && dense >= 64 {
+        if end - start == 64 && dense >= 64 && word.count_zeros() <= FEW_GAPS {
+            // Each run of rows between two gaps moves as one block.
+            let sources: [[T; 64]; 2] = [*slots[..dense].last_chunk().expect("there are 64"); 2];
+            let (sources, gaps) = (sources.as_flattened(), word.count_zeros() as usize);
+            let mut block = [sources[0]; 128];
+            block[..64].copy_from_slice(&sources[gaps..][..64]);
+            for (passed, gap) in ones(!word).enumerate() {
+                block[gap..][..64].copy_from_slice(&sources[gap + gaps - passed - 1..][..64]);
+            }
+            slots[start..][..64].copy_from_slice(&block[..64]);
+            (dense, end) = (dense - (64 - gaps), start);
+        } else if end - start == 64 && dense >= 64 {
             // A whole word of rows comes from the last 64 that are left to move.
             let sources: [T; 64] = *slots[..dense].last_chunk().expect("there are 64");
             let mut left = 64_usize;

@@ -51,6 +51,11 @@ fn write_str(out: &mut Column, text: &str) -> Result<()> {
 }
 
 #[inline(always)]
+fn write_built(out: &mut Column, text: &str) -> Result<()> {
+    out.strings_of(Tag::Text)?.push_built(text)
+}
+
+#[inline(always)]
 fn write_binary(out: &mut Column, bytes: &[u8]) -> Result<()> {
     out.strings_of(Tag::Binary)?.push_binary(bytes)
 }
@@ -60,7 +65,7 @@ const BINARY: Form = Form::Exact(SqlType::Binary);
 byte_type!(&str => &'a str, TextReader, Form::Text, read_str, write_str);
 byte_type!(Str<'_> => Str<'a>, TextReader, Form::Text, TextReader::text, write_text);
 byte_type!(Cow<'_, str> => Cow<'a, str>, TextReader, Form::Text, read_str, write_str);
-byte_type!(String => String, TextReader, Form::Text, read_str, write_str, fn heap_size(&self) -> usize { self.capacity() });
+byte_type!(String => String, TextReader, Form::Text, read_str, write_built, fn heap_size(&self) -> usize { self.capacity() });
 byte_type!(&[u8] => &'a [u8], ByteReader, BINARY, ByteReader::bytes, write_binary);
 byte_type!(Cow<'_, [u8]> => Cow<'a, [u8]>, ByteReader, BINARY, ByteReader::bytes, write_binary);
 byte_type!(Vec<u8> => Vec<u8>, ByteReader, BINARY, ByteReader::bytes, write_binary, fn heap_size(&self) -> usize { self.capacity() });

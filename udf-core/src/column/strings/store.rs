@@ -331,6 +331,16 @@ impl Strings {
         self.push(text.as_bytes(), self.sources.padded(text.as_bytes()))
     }
 
+    /// As [`push_str`](Self::push_str), for a string that was just built, and so lies in no argument.
+    #[inline(always)]
+    pub(crate) fn push_built(&mut self, text: &str) -> Result<()> {
+        if self.has_views {
+            return self.push_view(text.as_bytes(), None);
+        }
+        self.data.extend(text.as_bytes());
+        self.push_offset()
+    }
+
     #[inline(always)]
     pub(crate) fn push_text(&mut self, text: Str<'_>) -> Result<()> {
         self.push(text.as_str().as_bytes(), text.padded())
