@@ -8,6 +8,7 @@ import json
 import re
 import subprocess
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 import conformance
@@ -88,7 +89,8 @@ def plain(value):
         return [plain(part) for part in value.values()]
     if isinstance(value, list | tuple):
         return [plain(part) for part in value]
-    return repr(value)
+    # A timestamp in nanoseconds comes as pandas' subclass.
+    return value.isoformat() if isinstance(value, datetime) else repr(value)
 
 
 def cells(array):

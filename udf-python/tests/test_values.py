@@ -152,6 +152,8 @@ def test_records_reach_logging_at_the_packages_level(caplog):
 def test_python_runs_meanwhile_and_can_interrupt():
     """The call would take hours, and only Python code on another thread can end it."""
     text = "ab" * 20_000
+    # A process that a shell started in the background ignores SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         rs.rs_levenshtein([str(n) * 40 for n in range(100_000)], text)
