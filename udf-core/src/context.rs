@@ -38,6 +38,16 @@ pub struct Context {
 }
 
 impl Context {
+    /// Whether a pure function's result may serve for other rows with the same arguments. The
+    /// setting `udfkit.reuse_results=false` forbids it.
+    pub fn reuses_results(&self) -> bool {
+        self.is_on("udfkit.reuse_results")
+    }
+
+    pub(crate) fn is_on(&self, key: &str) -> bool {
+        self.config.get(key).is_none_or(|value| value != "false")
+    }
+
     /// Makes now the [start](crate::Call::query_start) of the calls that are bound from here on,
     /// unless the setting `udfkit.query.start` already gives one.
     pub fn start_query(&mut self) {

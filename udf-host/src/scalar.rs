@@ -81,20 +81,24 @@ impl ArrowScalar {
         deferred: Option<&dyn Deferred>,
         failed: Option<&mut Vec<usize>>,
     ) -> Result<Option<Used>> {
-        let may_share_results = self.site.plan().pure && deferred.is_none() && failed.is_none();
-        let dictionary = self.only_dictionary(data, rows).filter(|_| may_share_results);
+        let dictionary = self.only_dictionary(data, rows).filter(|_| {
+            self.site.plan().pure && deferred.is_none() && self.site.context().reuses_results()
+        });
         let Some((at, array, used)) =
             dictionary.and_then(|(at, array)| Some((at, array, Used::of(array)?)))
         else {
             return self.run_each(data, rows, deferred, failed).map(|()| None);
         };
-        let mut data = data.to_vec();
-        data[at] = Datum::Array(take(array.values(), &used.values, None)?);
-        self.run_each(&data, used.values.len(), None, None).map_err(|error| {
-            let row = error.row().and_then(|place| used.first_row_of(place));
-            row.into_iter().fold(error, Error::with_row)
-        })?;
-        Ok(Some(used))
+        let mut distinct = data.to_vec();
+        distinct[at] = Datum::Array(take(array.values(), &used.values, None)?);
+        match self.run_each(&distinct, used.values.len(), None, None) {
+            Ok(()) => Ok(Some(used)),
+            Err(_) if failed.is_some() => self.run_each(data, rows, None, failed).map(|()| None),
+            Err(error) => {
+                let row = error.row().and_then(|place| used.first_row_of(place));
+                Err(row.into_iter().fold(error, Error::with_row))
+            }
+        }
     }
 
     fn run_each(

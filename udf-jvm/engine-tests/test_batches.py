@@ -228,3 +228,24 @@ def test_one_task_frees_each_partitions_batch(engine):
     sql = f"SELECT max(held) - min(held), sum(x) FROM ({held} FROM range(0, 50, 1, 50))"
     growth, total = engine.row(sql)
     assert total == "1225" and int(growth) < MEGABYTE // 2
+
+
+@pytest.mark.core
+@pytest.mark.parametrize("offheap", ["false", "true"])
+def test_parquets_dictionaries_do_not_show(engine, rs, offheap):
+    """The column has a stretch of NULLs, values that are not UTF-8, and then too many for a dictionary."""
+    folder = engine.folder / f"dictionary-{offheap}"
+    text = """CASE WHEN id BETWEEN 600 AND 1300 OR id % 7 = 0 THEN NULL WHEN id > 3000 THEN md5(string(id))
+        ELSE array('One', '', 'Größe', string(x'ff'), string(x'fe'), '12')[id % 6] END"""
+    engine.run(
+        f"INSERT OVERWRITE DIRECTORY '{folder}' USING parquet OPTIONS ('parquet.dictionary.page.size' '500',"
+        f" 'parquet.page.row.count.limit' '500') SELECT id, {text} AS s FROM range(0, 4000, 1, 1)"
+    )
+    source = f"FROM parquet.`{folder}`"
+    for sql in (
+        f"SELECT id, {rs}lower(s), {rs}length({rs}same(s)), {rs}concat(s, string(id)), hex(s) {source}",
+        f"SELECT hex(s), {rs}count(id) FROM (SELECT s, {rs}count(s) AS id {source} GROUP BY s) GROUP BY s",
+        f"SELECT id, n {source} LATERAL VIEW OUTER rs_stack(1, s) t AS n",
+    ):
+        found = metrics(engine, sql, {"spark.sql.columnVector.offheap.enabled": offheap})
+        assert any(name.endswith("over a scan") for name in found) and not found["failed rows"]

@@ -25,8 +25,6 @@ use crate::{FunctionInfo, Kernels, Kind, Parameter, Plan, Result, SqlType};
 
 /// Set to `false`, this setting makes every kernel ignore `evaluate_batch`.
 const BATCH_KEY: &str = "udfkit.evaluate_batch";
-/// `false` makes a pure function run for every row, even where its arguments repeat.
-const REPEATS_KEY: &str = "udfkit.reuse_results";
 
 /// Every function that is linked into the program.
 pub(crate) fn linked_functions() -> Result<Vec<Arc<dyn Function>>> {
@@ -150,15 +148,16 @@ fn bind_overload(
     // `evaluate_batch` has no Rust types that would say which timestamps are instants.
     let has_instants = signature.result.has_instants()
         || arguments.iter().any(|argument| argument.shape.has_instants());
-    let is_on = |key| call.context().config.get(key).is_none_or(|value| value != "false");
     let bound = BoundOverload {
         declaration,
         overload: *overload,
         vectorises: description.vectorises && plan.pure && Cpu::best().is_wide(),
         uses_batch: declaration.evaluate_batch.is_some()
             && !(plan.stateful || has_instants)
-            && is_on(BATCH_KEY),
-        may_keep_results: plan.pure && !plan.lazy.contains(&true) && is_on(REPEATS_KEY),
+            && call.context().is_on(BATCH_KEY),
+        may_keep_results: plan.pure
+            && !plan.lazy.contains(&true)
+            && call.context().reuses_results(),
         planned: Mutex::new(planned),
         arguments: arguments.into(),
         result,

@@ -55,6 +55,10 @@ fn a_dictionarys_values_are_each_computed_once() -> Result<()> {
     assert_eq!(PARSES.load(Relaxed), 2);
     let error = scalar.evaluate(&dictionary(&["1", "1", "x"]), 3, None, None).unwrap_err();
     assert_eq!(error.row(), Some(2));
+
+    let (mut failed, data) = (Vec::new(), dictionary(&["x", "1", "x"]));
+    assert_eq!(read(&scalar.evaluate(&data, 3, None, Some(&mut failed))?), [None, Some(1), None]);
+    assert_eq!((failed, scalar.take_failures().len()), (vec![0, 2], 2));
     Ok(())
 }
 

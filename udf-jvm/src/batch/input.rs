@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
 use arrow_array::{
-    Array, ArrayRef, BinaryArray, ListArray, MapArray, NullArray, StringArray, StructArray,
-    make_array,
+    Array, ArrayRef, BinaryArray, DictionaryArray, Int32Array, ListArray, MapArray, NullArray,
+    StringArray, StructArray, make_array,
 };
 use arrow_buffer::{BooleanBuffer, Buffer, MutableBuffer, NullBuffer, OffsetBuffer, ScalarBuffer};
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
+use arrow_select::take::take;
 use udfkit_core::{Context, Result};
 
 use super::keys::Keys;
@@ -18,17 +20,19 @@ pub struct Input {
     layout: Layout,
     /// One for each node of the layout, children before their parent.
     nodes: Vec<Blocks>,
+    /// The number of texts, if they are a dictionary that the rows' codes point into.
+    entries: Option<usize>,
     /// Made when a call first reads the rows.
     array: Option<ArrayRef>,
 }
 
-/// A node's validity bits, its values or offsets, and its bytes.
-type Blocks = [Buffer; 3];
+/// A node's validity bits, its values or offsets, its bytes, and its codes.
+type Blocks = [Buffer; 4];
 
 impl Input {
     pub fn new(layout: Layout) -> Self {
         let nodes = (0..layout.count()).map(|_| std::array::from_fn(|_| grown(&[], 0))).collect();
-        Self { layout, nodes, array: None }
+        Self { layout, nodes, entries: None, array: None }
     }
 
     /// The address of a block, once it has at least `size` bytes.
@@ -41,10 +45,14 @@ impl Input {
         Ok(block.as_ptr() as i64)
     }
 
+    pub fn use_codes(&mut self, entries: usize) {
+        self.entries = Some(entries);
+    }
+
     /// Lets Java write again, and returns whether a block has moved: one does if a function kept a
     /// column that shares it.
     pub fn clear(&mut self) -> bool {
-        self.array = None;
+        (self.entries, self.array) = (None, None);
         let shared =
             self.nodes.as_flattened_mut().iter_mut().filter(|block| block.strong_count() > 1);
         shared.map(|block| *block = grown(block, block.len())).count() > 0
@@ -54,6 +62,10 @@ impl Input {
     pub fn array(&mut self, rows: usize, context: &Context) -> Result<&ArrayRef> {
         let array = match self.array.take().filter(|array| array.len() >= rows) {
             Some(array) => array,
+            None if let Some(entries) = self.entries => {
+                let (codes, entries) = coded(&self.nodes[0], rows, entries)?;
+                Arc::new(DictionaryArray::try_new(codes, Arc::new(text(entries)))?)
+            }
             None => assemble(&self.layout, &self.nodes, rows, context)?,
         };
         Ok(self.array.insert(array))
@@ -67,7 +79,11 @@ impl Input {
                 let values = blocks[1].slice_with_length(0, rows * width);
                 Keys::Integers { values, width, nulls: nulls(blocks, rows) }
             }
-            None => Keys::Bytes(bytes(blocks, rows)?),
+            None if let Some(entries) = self.entries => {
+                let (codes, entries) = coded(blocks, rows, entries)?;
+                Keys::Bytes(take(&entries, &codes, None)?.as_binary().clone())
+            }
+            None => Keys::Bytes(bytes(blocks, rows, nulls(blocks, rows))?),
         })
     }
 }
@@ -96,8 +112,8 @@ fn assemble(layout: &Layout, nodes: &[Blocks], rows: usize, context: &Context) -
     }
     Ok(match &layout.data_type {
         DataType::Null => Arc::new(NullArray::new(rows)),
-        DataType::Utf8 => Arc::new(text(bytes(blocks, rows)?)),
-        DataType::Binary => Arc::new(bytes(blocks, rows)?),
+        DataType::Utf8 => Arc::new(text(bytes(blocks, rows, nulls())?)),
+        DataType::Binary => Arc::new(bytes(blocks, rows, nulls())?),
         DataType::List(item) => {
             let (offsets, end) = offsets(blocks, rows);
             Arc::new(ListArray::try_new(item.clone(), offsets, children(end)?.remove(0), nulls())?)
@@ -125,15 +141,21 @@ fn nulls([validity, ..]: &Blocks, rows: usize) -> Option<NullBuffer> {
 }
 
 /// The rows' offsets, and the last of them.
-fn offsets([_, values, _]: &Blocks, rows: usize) -> (OffsetBuffer<i32>, usize) {
+fn offsets([_, values, ..]: &Blocks, rows: usize) -> (OffsetBuffer<i32>, usize) {
     let offsets = OffsetBuffer::new(ScalarBuffer::<i32>::new(values.clone(), 0, rows + 1));
     let end = offsets[rows] as usize;
     (offsets, end)
 }
 
-fn bytes(blocks: &Blocks, rows: usize) -> Result<BinaryArray> {
+fn bytes(blocks: &Blocks, rows: usize, nulls: Option<NullBuffer>) -> Result<BinaryArray> {
     let (offsets, end) = offsets(blocks, rows);
-    Ok(BinaryArray::try_new(offsets, blocks[2].slice_with_length(0, end), nulls(blocks, rows))?)
+    Ok(BinaryArray::try_new(offsets, blocks[2].slice_with_length(0, end), nulls)?)
+}
+
+/// The rows' codes, and the dictionary that they point into.
+fn coded(blocks: &Blocks, rows: usize, entries: usize) -> Result<(Int32Array, BinaryArray)> {
+    let codes = Int32Array::new(ScalarBuffer::new(blocks[3].clone(), 0, rows), nulls(blocks, rows));
+    Ok((codes, bytes(blocks, entries, None)?))
 }
 
 /// Hosts pass on whatever a file held. Like Java, read what is not UTF-8 as U+FFFD.

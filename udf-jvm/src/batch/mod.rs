@@ -36,6 +36,8 @@ enum Request {
     AddInput,
     /// The number is a size, and the details name a block. Answers its address.
     Block,
+    /// The number is how many texts were written. They are a dictionary, and the rows are codes.
+    UseCodes,
     /// Drops every array. Answers whether any block has moved.
     Clear,
     /// The details are the result's layout, and a call.
@@ -66,9 +68,10 @@ enum Request {
 }
 
 impl Request {
-    const ALL: [Self; 17] = [
+    const ALL: [Self; 18] = [
         Self::AddInput,
         Self::Block,
+        Self::UseCodes,
         Self::Clear,
         Self::AddScalar,
         Self::Evaluate,
@@ -164,6 +167,10 @@ impl Slots {
         details: &mut Reader,
     ) -> Result<()> {
         match (request, slot) {
+            (Request::UseCodes, Slot::Input(input)) => {
+                input.use_codes(number);
+                Ok(())
+            }
             (Request::StartRows, Slot::Table(table)) => table.start(self, details, number),
             (Request::StartClose, Slot::Table(table)) => table.start_close(),
             (Request::AddAggregate, Slot::Groups(groups)) => {

@@ -26,8 +26,8 @@ public final class Batch implements AutoCloseable {
 
   /** What Rust can be asked, in the order of `Request` in `batch/mod.rs`, which describes each. */
   enum Request {
-    ADD_INPUT, BLOCK, CLEAR, ADD_SCALAR, EVALUATE, FAILURE, ADD_TABLE, START_ROWS, START_CLOSE, NEXT_ROWS,
-    ADD_GROUPS, ADD_AGGREGATE, ASSIGN, UPDATE, MEASURE, EXPORT, RESET
+    ADD_INPUT, BLOCK, USE_CODES, CLEAR, ADD_SCALAR, EVALUATE, FAILURE, ADD_TABLE, START_ROWS, START_CLOSE,
+    NEXT_ROWS, ADD_GROUPS, ADD_AGGREGATE, ASSIGN, UPDATE, MEASURE, EXPORT, RESET
   }
 
   final Timestamps timestamps;

@@ -8,10 +8,11 @@ import udfkit.shim.runtime.SqlType;
  * written; texts, arrays and maps in the order of their rows.
  */
 public final class InputColumn extends Column {
-  // Each column has three blocks of memory, which `input.rs` numbers in the same way.
+  // Each column has four blocks of memory, which `input.rs` numbers in the same way.
   private static final int VALIDITY = 0;
   private static final int VALUES = 1;
   private static final int DATA = 2;
+  private static final int CODES = 3;
 
   private final Batch batch;
   private final int firstBlock;
@@ -32,7 +33,7 @@ public final class InputColumn extends Column {
     super(type, slot, child -> new InputColumn(batch, child, slot, blocks));
     this.batch = batch;
     firstBlock = blocks[0];
-    blocks[0] += 3;
+    blocks[0] += 4;
     int bits = bitsPerValue(type, batch.timestamps);
     hasOffsets = bits < 0;
     bitsPerValue = hasOffsets ? 32 : bits;
@@ -207,6 +208,25 @@ public final class InputColumn extends Column {
     used = start + length;
     batch.bytes += length;
     return start;
+  }
+
+  /**
+   * Makes the texts that were written a dictionary of `entries`, until the batch is cleared. Each of
+   * `rows` rows is then the entry that its code names, or NULL if that is negative. Only Rust can read them.
+   */
+  public void putCodes(int[] codes, int rows, int entries) {
+    long repeatedBytes = -used;
+    for (int row = 0; row < rows; row++) {
+      if (codes[row] < 0) {
+        markNull(row);
+      } else {
+        repeatedBytes += length(codes[row]);
+      }
+    }
+    // Rust may spell the rows out.
+    batch.bytes += repeatedBytes;
+    Memory.copy(codes, Memory.INTS, null, batch.block(slot, firstBlock + CODES, 4L * rowCapacity), 4L * rows);
+    batch.ask(Batch.Request.USE_CODES, slot, entries, null);
   }
 
   /** Gives an array or a map its length. Returns the row of the children at which to write its items. */

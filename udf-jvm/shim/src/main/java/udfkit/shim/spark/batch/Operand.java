@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.Platform;
 import udfkit.shim.runtime.CallSpec;
@@ -40,6 +41,7 @@ public final class Operand {
   private boolean anyFailed;
   private final BitSet failed = new BitSet();
   private final Map<Integer, Exception> causes = new HashMap<>();
+  private final CodedTexts codedTexts = new CodedTexts();
 
   Operand(Spec spec, Batch batch, Operand[] earlier) {
     input = spec.call == null ? batch.input(spec.type) : null;
@@ -78,7 +80,11 @@ public final class Operand {
   }
 
   public void copy(ColumnVector vector, int from, int rows) {
-    Vectors.copy(vector, from, rows, input, 0);
+    if (CodedTexts.canCopy(vector, input)) {
+      codedTexts.copy((WritableColumnVector) vector, from, rows, input);
+    } else {
+      Vectors.copy(vector, from, rows, input, 0);
+    }
   }
 
   /** Runs the call. Whatever goes wrong, the rows concerned are left to the expression that runs row by row. */
