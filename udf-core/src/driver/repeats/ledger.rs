@@ -8,10 +8,12 @@ const INSERTION: f64 = 15.0;
 /// The most past savings that a change in the input can use up before a trial ends.
 const MAX_BALANCE: f64 = 2e6;
 
-/// How many rows run plainly before the first trial, and at the least and the most between two.
+/// How many rows run plainly before the first trial, and at the least and the most between two full ones.
 const FIRST_WAIT: usize = 64;
 const MIN_WAIT: usize = 1 << 13;
 const MAX_WAIT: usize = 1 << 20;
+/// A longer wait has a trial with the least stake after so many rows, to notice that the input has changed.
+const MAX_UNWATCHED: usize = 1 << 15;
 
 /// How often the function is timed for one estimate, as its first calls are slower than the rest.
 const SAMPLES: u8 = 3;
@@ -19,9 +21,10 @@ const SAMPLES: u8 = 3;
 pub(super) const TIMED_ROWS: usize = 64;
 
 pub(super) struct Ledger {
-    /// The rows that are still to run plainly.
+    /// The rows that are still to run plainly before the next trial, and before the next full one.
     wait: usize,
-    /// The length of the last wait, whose time pays for this trial.
+    full_wait: usize,
+    /// The length of the last full wait, whose time pays for a full trial.
     last_wait: usize,
     trial: Trial,
 }
@@ -56,19 +59,23 @@ impl Trial {
 impl Ledger {
     pub(super) fn new(may_keep_results: bool) -> Self {
         let wait = if may_keep_results { FIRST_WAIT } else { usize::MAX };
-        Self { wait, last_wait: MIN_WAIT / 2, trial: Trial::NEW }
+        Self { wait, full_wait: 0, last_wait: MIN_WAIT / 2, trial: Trial::NEW }
     }
 
     /// Counts a call's rows, and returns whether the wait is over.
     #[inline(always)]
     pub(super) fn is_due(&mut self, rows: usize) -> bool {
         self.wait = self.wait.saturating_sub(rows);
+        self.full_wait = self.full_wait.saturating_sub(rows);
         self.wait == 0
     }
 
     pub(super) fn end_trial(&mut self) {
-        self.last_wait = (self.last_wait * 2).min(MAX_WAIT);
-        (self.wait, self.trial) = (self.last_wait, Trial::NEW);
+        if self.full_wait == 0 {
+            self.last_wait = (self.last_wait * 2).min(MAX_WAIT);
+            self.full_wait = self.last_wait;
+        }
+        (self.wait, self.trial) = (self.full_wait.min(MAX_UNWATCHED), Trial::NEW);
     }
 
     pub(super) fn wants_sample(&self) -> bool {
@@ -89,7 +96,8 @@ impl Ledger {
     #[inline]
     pub(super) fn can_afford(&self, rows: usize, new: usize) -> bool {
         let Trial { body, overhead, balance, .. } = self.trial;
-        let stake = STAKE * body * self.last_wait.max(MIN_WAIT) as f64;
+        let waited = if self.full_wait == 0 { self.last_wait.max(MIN_WAIT) } else { MIN_WAIT };
+        let stake = STAKE * body * waited as f64;
         let cost = overhead * rows as f64 + INSERTION * new as f64;
         body > 1.25 * overhead && balance + self.saving(rows, new) - cost + stake > 0.0
     }
@@ -115,10 +123,35 @@ impl Ledger {
         }
         trial.balance = (trial.balance + saving - cost).min(MAX_BALANCE);
         if trial.balance == MAX_BALANCE {
-            self.last_wait = MIN_WAIT / 2;
+            (self.full_wait, self.last_wait) = (0, MIN_WAIT / 2);
         }
         if trial.rows >= trial.next_sample {
             (trial.samples_wanted, trial.next_sample) = (SAMPLES, trial.rows.saturating_mul(8));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn trials_stay_frequent_and_cheap_where_nothing_repeats() {
+        const BODY: f64 = 100.0;
+        let (mut ledger, mut lost, mut unwatched, mut longest) = (Ledger::new(true), 0.0, 0, 0);
+        let (batches, rows) = (4000, 2048);
+        for _ in 0..batches {
+            unwatched += rows;
+            assert!(unwatched <= MAX_UNWATCHED);
+            if ledger.is_due(rows) {
+                ledger.note_sample(BODY, 1);
+                let tried = (1..).take_while(|&new| ledger.can_afford(new, new)).count();
+                lost += tried as f64 * (LOOKUP + INSERTION);
+                (unwatched, longest) = (0, longest.max(tried));
+                ledger.end_trial();
+            }
+        }
+        assert!(lost < 0.02 * BODY * (batches * rows) as f64);
+        assert!(longest > 50_000, "a full trial must find repeats among many values");
     }
 }
