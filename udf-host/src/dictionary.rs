@@ -7,7 +7,7 @@ pub(crate) struct Used {
     /// Places in the dictionary, with a NULL if a key is one.
     pub values: UInt32Array,
     /// Each row's place among `values`.
-    pub places: UInt32Array,
+    pub places: Vec<u32>,
 }
 
 impl Used {
@@ -27,11 +27,11 @@ impl Used {
             }
             place_of[key]
         });
-        Some(Self { places: places.collect::<Vec<_>>().into(), values: values.into() })
+        Some(Self { places: places.collect(), values: values.into() })
     }
 
     /// The first row that has the value at `place`.
     pub fn first_row_of(&self, place: usize) -> Option<usize> {
-        self.places.values().iter().position(|&used| used as usize == place)
+        self.places.iter().position(|&used| used as usize == place)
     }
 }

@@ -16,6 +16,8 @@ pub struct ArrowScalar {
     kernel: Box<dyn ScalarKernel>,
     inputs: ArrowInputs,
     out: Column,
+    /// The results for the values of a dictionary.
+    distinct_out: Column,
 }
 
 impl ArrowScalar {
@@ -26,7 +28,13 @@ impl ArrowScalar {
 
     pub(crate) fn of(site: &CallSite) -> Result<Self> {
         let (kernel, out) = (site.bound().scalar()?, Column::new(&site.plan().result_type));
-        Ok(Self { site: site.clone(), kernel, inputs: site.inputs(), out })
+        Ok(Self {
+            site: site.clone(),
+            kernel,
+            inputs: site.inputs(),
+            distinct_out: out.clone(),
+            out,
+        })
     }
 
     /// The result of each row. `data` is as for [`ArrowInputs::load`].
@@ -41,8 +49,8 @@ impl ArrowScalar {
         deferred: Option<&dyn Deferred>,
         failed: Option<&mut Vec<usize>>,
     ) -> Result<ArrayRef> {
-        let used = self.run(data, rows, deferred, failed)?;
-        spread(self.site.export(&mut self.out, self.site.layout.as_ref())?, used)
+        self.run(data, rows, deferred, failed)?;
+        self.site.export(&mut self.out, self.site.layout.as_ref())
     }
 
     /// As [`evaluate`](Self::evaluate), with these results in exactly `layout`.
@@ -52,8 +60,8 @@ impl ArrowScalar {
         rows: usize,
         layout: &DataType,
     ) -> Result<ArrayRef> {
-        let used = self.run(data, rows, None, None)?;
-        spread(self.site.export(&mut self.out, Some(layout))?, used)
+        self.run(data, rows, None, None)?;
+        self.site.export(&mut self.out, Some(layout))
     }
 
     /// As [`evaluate`](Self::evaluate), on columns. With a [`RowBuffer`](udfkit_core::RowBuffer), a
@@ -73,27 +81,34 @@ impl ArrowScalar {
         self.kernel.take_failures()
     }
 
-    /// Fills `out` for each row, or else for each of the dictionary values that it returns.
     fn run(
         &mut self,
         data: &[Datum],
         rows: usize,
         deferred: Option<&dyn Deferred>,
         failed: Option<&mut Vec<usize>>,
-    ) -> Result<Option<Used>> {
+    ) -> Result<()> {
         let dictionary = self.only_dictionary(data, rows).filter(|_| {
             self.site.plan().pure && deferred.is_none() && self.site.context().reuses_results()
         });
         let Some((at, array, used)) =
             dictionary.and_then(|(at, array)| Some((at, array, Used::of(array)?)))
         else {
-            return self.run_each(data, rows, deferred, failed).map(|()| None);
+            return self.run_each(data, rows, deferred, failed);
         };
         let mut distinct = data.to_vec();
         distinct[at] = Datum::Array(take(array.values(), &used.values, None)?);
-        match self.run_each(&distinct, used.values.len(), None, None) {
-            Ok(()) => Ok(Some(used)),
-            Err(_) if failed.is_some() => self.run_each(data, rows, None, failed).map(|()| None),
+        // Each column keeps its own memory for the next batch.
+        std::mem::swap(&mut self.out, &mut self.distinct_out);
+        let outcome = self.run_each(&distinct, used.values.len(), None, None);
+        std::mem::swap(&mut self.out, &mut self.distinct_out);
+        match outcome {
+            Ok(()) => {
+                let picked = self.out.pick_from(&mut self.distinct_out, &used.places);
+                self.distinct_out.clear();
+                picked
+            }
+            Err(_) if failed.is_some() => self.run_each(data, rows, None, failed),
             Err(error) => {
                 let row = error.row().and_then(|place| used.first_row_of(place));
                 Err(row.into_iter().fold(error, Error::with_row))
@@ -129,13 +144,5 @@ impl ArrowScalar {
         let at = varying.next()?;
         let dictionary = data[at].array().as_any_dictionary_opt()?;
         (varying.next().is_none() && dictionary.len() == rows).then_some((at, dictionary))
-    }
-}
-
-/// Gives each row the result for its dictionary value.
-fn spread(results: ArrayRef, used: Option<Used>) -> Result<ArrayRef> {
-    match used {
-        Some(used) => Ok(take(&results, &used.places, None)?),
-        None => Ok(results),
     }
 }
