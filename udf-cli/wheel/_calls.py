@@ -2,12 +2,27 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, Literal
 
 from . import _expressions, _numpy, _pandas
 from ._library import Function, native
 
 PLAIN = frozenset([str, int, float, bool, bytes, list, tuple, dict, type(None)])
+
+Kind = Literal[
+    "value", "expression", "scalar", "array", "chunks", "polars", "numpy", "pandas", "other arrow"
+]
+CLASSES: list[tuple[Kind, str, str]] = [
+    ("expression", "polars", "Expr"),
+    ("scalar", "pyarrow", "Scalar"),
+    ("array", "pyarrow", "Array"),
+    ("chunks", "pyarrow", "ChunkedArray Table RecordBatch"),
+    ("polars", "polars", "Series DataFrame"),
+    ("numpy", "numpy", "ndarray"),
+    ("pandas", "pandas", "Series Index DataFrame"),
+    ("pandas", "pandas.api.extensions", "ExtensionArray"),
+]
 
 
 def caller(function: Function) -> Callable[..., Any]:
@@ -25,77 +40,75 @@ def caller(function: Function) -> Callable[..., Any]:
     return call
 
 
-def is_instance(value: object, module: str, *names: str) -> bool:
+@lru_cache(256)
+def kind_of_class(cls: type) -> Kind:
     """It imports nothing: a module that is not loaded has made no value."""
-    loaded = sys.modules.get(module)
-    return loaded is not None and any(isinstance(value, getattr(loaded, name)) for name in names)
-
-
-def is_column(value: Any) -> bool:
-    is_arrow = hasattr(value, "__arrow_c_array__") or hasattr(value, "__arrow_c_stream__")
-    return (
-        is_arrow
-        or is_instance(value, "pandas", "Series", "Index")
-        or is_instance(value, "pandas.api.extensions", "ExtensionArray")
-        or (is_instance(value, "numpy", "ndarray") and value.ndim > 0)
-    )
+    for kind, module, names in CLASSES:
+        loaded = sys.modules.get(module)
+        if loaded and any(issubclass(cls, getattr(loaded, name)) for name in names.split()):
+            return kind
+    is_arrow = hasattr(cls, "__arrow_c_array__") or hasattr(cls, "__arrow_c_stream__")
+    return "other arrow" if is_arrow else "value"
 
 
 def call_on_any(function: Function, rust: "native.Function", arguments: tuple[Any, ...]) -> Any:
-    if any(is_instance(argument, "polars", "Expr") for argument in arguments):
-        literal = sys.modules["polars"].lit
-        values = (literal(it) if isinstance(it, str) else it for it in arguments)
-        return _expressions.builder(function)(*values)
-    columns = [argument for argument in arguments if is_column(argument)]
-    scalars = [argument for argument in arguments if is_instance(argument, "pyarrow", "Scalar")]
-    if not columns and not scalars:
-        return rust.on_objects(tuple(list(it) if type(it) is range else it for it in arguments))
-    model = (columns or scalars)[0]
-    series = [column for column in columns if is_instance(column, "pandas", "Series")]
-    _pandas.require_one_index(function.sql_name, series)
+    # The result is of the kind of the first column, or else of the first Arrow scalar.
+    model, model_kind, kinds = None, "value", []
+    for argument in arguments:
+        kind = kind_of_class(argument.__class__)
+        if kind == "expression":
+            literal = sys.modules["polars"].lit
+            values = (literal(it) if isinstance(it, str) else it for it in arguments)
+            return _expressions.builder(function)(*values)
+        if kind == "numpy" and argument.ndim == 0:
+            kind = "value"
+        if kind != "value" and model_kind in ("value", "scalar"):
+            model, model_kind = argument, kind
+        kinds.append(kind)
+    if model is None:
+        return rust.on_objects(to_native(rust, arguments, kinds))
 
     def run(arguments: tuple[Any, ...]) -> "native.Column":
-        converted = (to_native(rust, arguments, place) for place in range(len(arguments)))
-        return rust.on_columns(tuple(converted), is_instance(model, "pyarrow", "Array"))
+        return rust.on_columns(to_native(rust, arguments, kinds), model_kind == "array")
 
-    result = _pandas.with_whole_floats(run, arguments) if series else run(arguments)
-    if function.kind != "aggregate" and columns:
-        return like(model, result)
-    if is_instance(model, "pyarrow", "Array", "ChunkedArray", "Scalar"):
+    result = _pandas.call(function.sql_name, run, arguments) if "pandas" in kinds else run(arguments)
+    if function.kind != "aggregate" and model_kind != "scalar":
+        return like(model, model_kind, result)
+    if model_kind in ("scalar", "array", "chunks"):
         return sys.modules["pyarrow"].array(result)[0]
     return result.to_list()[0]
 
 
-def to_native(rust: "native.Function", arguments: tuple[Any, ...], place: int) -> Any:
-    argument = arguments[place]
+def to_native(
+    rust: "native.Function", arguments: tuple[Any, ...], kinds: list[Kind]
+) -> tuple[Any, ...]:
+    converted = []
+    for place, argument in enumerate(arguments):
+        kind = kinds[place]
+        if kind == "value":
+            converted.append(list(argument) if type(argument) is range else argument)
+        elif kind == "scalar":
+            one = sys.modules["pyarrow"].repeat(argument, 1)
+            converted.append(native.Column.from_arrow(one, True))
+        elif kind in ("numpy", "pandas"):
+            to_column = _numpy.to_column if kind == "numpy" else _pandas.to_column
+            converted.append(to_column(argument, partial(rust.column, place, len(arguments))))
+        else:
+            converted.append(native.Column.from_arrow(argument))
+    return tuple(converted)
 
-    def of_objects(values: list[Any]) -> "native.Column":
-        return rust.column(values, place, len(arguments))
 
-    if is_instance(argument, "pyarrow", "Scalar"):
-        return native.Column.from_arrow(sys.modules["pyarrow"].repeat(argument, 1), True)
-    if not is_column(argument):
-        return list(argument) if type(argument) is range else argument
-    if is_instance(argument, "numpy", "ndarray"):
-        return _numpy.to_column(argument, of_objects)
-    if type(argument).__module__.startswith("pandas") or is_instance(argument, "pandas", "Series"):
-        return _pandas.to_column(argument, of_objects)
-    return native.Column.from_arrow(argument)
-
-
-def like(model: Any, result: "native.Column") -> Any:
+def like(model: Any, kind: str, result: "native.Column") -> Any:
     """The result as the kind of column that `model` is."""
-    if is_instance(model, "pyarrow", "Array"):
+    if kind == "array":
         return sys.modules["pyarrow"].array(result)
-    if is_instance(model, "pyarrow", "ChunkedArray", "Table", "RecordBatch"):
+    if kind == "chunks":
         return _pandas.to_chunked(result)
-    if is_instance(model, "polars", "Series", "DataFrame"):
+    if kind == "polars":
         polars = sys.modules["polars"]
         first, *others = [polars.Series(chunk) for chunk in result.chunks()]
         whole = polars.concat([first, *others], rechunk=False) if others else first
         return whole.alias(getattr(model, "name", ""))
-    if is_instance(model, "numpy", "ndarray"):
+    if kind == "numpy":
         return _numpy.to_array(result)
-    if type(model).__module__.startswith("pandas") or is_instance(model, "pandas", "Series"):
-        return _pandas.like(model, result)
-    return result
+    return _pandas.like(model, result) if kind == "pandas" else result

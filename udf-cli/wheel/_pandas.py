@@ -9,15 +9,14 @@ from ._library import native
 from ._values import ArgumentError, zone_name, zone_of
 
 
-def require_one_index(function: str, series: list[Any]) -> None:
-    if not all(other.index.equals(series[0].index) for other in series[1:]):
-        raise ArgumentError(f"{function}: the Series have different indexes: align them first")
-
-
-def with_whole_floats(
-    run: Callable[[tuple[Any, ...]], "native.Column"], arguments: tuple[Any, ...]
+def call(
+    function: str, run: Callable[[tuple[Any, ...]], "native.Column"], arguments: tuple[Any, ...]
 ) -> "native.Column":
     """pandas makes floats of integers that have gaps. Where floats do not fit, they turn back."""
+    if len(arguments) > 1:
+        indexes = [it.index for it in arguments if isinstance(it, sys.modules["pandas"].Series)]
+        if not all(other.equals(indexes[0]) for other in indexes[1:]):
+            raise ArgumentError(f"{function}: the Series have different indexes: align them first")
     try:
         return run(arguments)
     except ArgumentError:
@@ -60,9 +59,9 @@ def to_column(column: Any, of_objects: _numpy.OfObjects) -> "native.Column":
     return of_objects(objects.tolist())
 
 
-def to_chunked(column: "native.Column") -> Any:
+def to_chunked(column: "native.Column", ty: Any = None) -> Any:
     pyarrow = sys.modules["pyarrow"]
-    return pyarrow.chunked_array([pyarrow.array(chunk) for chunk in column.chunks()])
+    return pyarrow.chunked_array([pyarrow.array(chunk, ty) for chunk in column.chunks()])
 
 
 def like(model: Any, column: "native.Column") -> Any:
@@ -82,9 +81,8 @@ def _values_like(model: Any, column: "native.Column", pandas: Any) -> Any:
     if column.layout in ("Utf8", "Utf8View"):
         dtype = pandas.api.types.pandas_dtype("str")
         if getattr(dtype, "storage", None) == "pyarrow":
-            return dtype.construct_array_type()(
-                to_chunked(column).cast("large_string"), dtype=dtype
-            )
+            strings = to_chunked(column, sys.modules["pyarrow"].large_string())
+            return dtype.construct_array_type()(strings, dtype=dtype)
         if isinstance(dtype, pandas.StringDtype):
             return pandas.array(column.to_list(), dtype=dtype)
     values, missing, zone = _numpy.to_buffers(column) or (_numpy.to_objects(column), None, None)

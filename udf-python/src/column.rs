@@ -9,8 +9,11 @@ use arrow_array::builder::StringBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi_and_data_type};
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
-use arrow_array::{Array, ArrayRef, BooleanArray, NullArray, make_array, new_empty_array};
-use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
+use arrow_array::{
+    Array, ArrayRef, BooleanArray, LargeStringArray, NullArray, StringArray, make_array,
+    new_empty_array,
+};
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer};
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
 use arrow_select::concat::concat;
@@ -148,9 +151,16 @@ impl PyColumn {
         py: Python<'py>,
         requested_schema: Option<Bound<'py, PyAny>>,
     ) -> PyResult<(Bound<'py, PyCapsule>, Bound<'py, PyCapsule>)> {
-        // The interface lets a producer keep to its own schema.
-        drop(requested_schema);
-        let array = join(&self.chunks).map_err(raise)?;
+        let mut array = join(&self.chunks).map_err(raise)?;
+        // The interface lets a producer keep to its own schema. pandas asks for wider offsets.
+        if let (Some(requested), Some(strings)) = (requested_schema, array.as_string_opt::<i32>()) {
+            let schema = contents(&requested, c"arrow_schema")?.cast::<FFI_ArrowSchema>();
+            // SAFETY: a capsule of that name holds a schema.
+            if DataType::try_from(unsafe { schema.as_ref() }).map_err(raise)? == DataType::LargeUtf8
+            {
+                array = Arc::new(widened(strings));
+            }
+        }
         let schema = FFI_ArrowSchema::try_from(arrow_schema::Field::new(
             "",
             array.data_type().clone(),
@@ -160,6 +170,15 @@ impl PyColumn {
             PyCapsule::new_with_value(py, schema.map_err(raise)?, c"arrow_schema")?,
             PyCapsule::new_with_value(py, FFI_ArrowArray::new(&array.to_data()), c"arrow_array")?,
         ))
+    }
+}
+
+fn widened(strings: &StringArray) -> LargeStringArray {
+    let offsets = strings.offsets().iter().map(|&offset| i64::from(offset)).collect();
+    // SAFETY: they are the same offsets into the same text.
+    unsafe {
+        let offsets = OffsetBuffer::new_unchecked(offsets);
+        LargeStringArray::new_unchecked(offsets, strings.values().clone(), strings.nulls().cloned())
     }
 }
 

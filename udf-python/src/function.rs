@@ -78,7 +78,7 @@ impl PyFunction {
     }
 
     /// A list as a column, for argument `place` of `count`.
-    fn column(&self, values: &Bound<'_, PyAny>, place: usize, count: usize) -> PyResult<PyColumn> {
+    fn column(&self, place: usize, count: usize, values: &Bound<'_, PyAny>) -> PyResult<PyColumn> {
         let array = to_array(&values.extract::<Vec<_>>()?, &self.shapes(place, count));
         Ok(PyColumn::of(vec![array.map_err(|error| self.named(values.py(), error))?]))
     }
