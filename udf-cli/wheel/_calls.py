@@ -71,7 +71,9 @@ def call_on_any(function: Function, rust: "native.Function", arguments: tuple[An
     def run(arguments: tuple[Any, ...]) -> "native.Column":
         return rust.on_columns(to_native(rust, arguments, kinds), model_kind == "array")
 
-    result = _pandas.call(function.sql_name, run, arguments) if "pandas" in kinds else run(arguments)
+    result = (
+        _pandas.call(function.sql_name, run, arguments) if "pandas" in kinds else run(arguments)
+    )
     if function.kind != "aggregate" and model_kind != "scalar":
         return like(model, model_kind, result)
     if model_kind in ("scalar", "array", "chunks"):

@@ -1,14 +1,12 @@
 //! Choices among values.
 
-use arrow_ord::cmp::eq;
 use arrow_select::nullif::nullif;
 use udfkit::Context;
-use udfkit::arrow_array::Scalar;
 use udfkit::prelude::*;
 
 use crate::coercion::{alike, comparable, compared_as, converting_one, unify, void_for_nulls};
 use crate::first_column;
-use crate::order::Ordered;
+use crate::order::{Ordered, equal_rows};
 
 /// `then` if the condition is true, and `otherwise` if it is false or NULL.
 ///
@@ -97,26 +95,9 @@ impl NullIf {
 
     fn evaluate_batch(batch: &Batch) -> Option<Column> {
         let (values, unwanted) = (first_column(batch)?, &batch.columns[1]);
-        let ty = values.sql_type();
-        // Arrow compares floats by their bits, and Hive by their values.
-        if ty != unwanted.sql_type()
-            || !ty.is_primitive()
-            || matches!(ty, SqlType::Float | SqlType::Double)
-        {
-            return None;
-        }
-        let values = values.to_arrow();
-        let context = Context::default();
-        let is_equal = if unwanted.len() == values.len() {
-            eq(&values, &unwanted.to_arrow())
-        } else {
-            eq(
-                &values,
-                &Scalar::new(unwanted.clone().take_arrow_as(values.data_type(), &context).ok()?),
-            )
-        };
-        let mut kept = Column::new(ty);
-        kept.load(&nullif(&values, &is_equal.ok()?).ok()?, &context).ok()?;
+        let is_equal = equal_rows(values, unwanted)?;
+        let mut kept = Column::new(values.sql_type());
+        kept.load(&nullif(&values.to_arrow(), &is_equal).ok()?, &Context::default()).ok()?;
         Some(kept)
     }
 }

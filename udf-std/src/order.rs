@@ -2,6 +2,9 @@
 
 use std::hint::select_unpredictable;
 
+use arrow_ord::cmp::eq;
+use udfkit::Context;
+use udfkit::arrow_array::{BooleanArray, Scalar};
 use udfkit::prelude::*;
 
 /// A total order: NaN equals itself and follows every other number, and the two zeros are equal.
@@ -48,3 +51,20 @@ macro_rules! with_nan {
     )*};
 }
 with_nan!(f32, f64);
+
+/// Whether each of `values` equals its row of `others`, which may be a constant. `None` where
+/// Arrow's comparison is not Hive's.
+pub fn equal_rows(values: &Column, others: &Column) -> Option<BooleanArray> {
+    let ty = values.sql_type();
+    // Arrow compares floats by their bits, and Hive by their values.
+    let is_float = matches!(ty, SqlType::Float | SqlType::Double);
+    if ty != others.sql_type() || !ty.is_primitive() || is_float {
+        return None;
+    }
+    let values = values.to_arrow();
+    if others.len() == values.len() {
+        return eq(&values, &others.to_arrow()).ok();
+    }
+    let constant = others.clone().take_arrow_as(values.data_type(), &Context::default()).ok()?;
+    eq(&values, &Scalar::new(constant)).ok()
+}

@@ -1,11 +1,12 @@
 //! The functions that look into nested values.
 
 use udfkit::Context;
-use udfkit::arrow_array::Int32Array;
+use udfkit::arrow_array::{Array, BooleanArray, Int32Array};
 use udfkit::prelude::*;
 
 use crate::coercion::{alike, compared_as, converting, unify};
 use crate::first_column;
+use crate::order::equal_rows;
 
 struct Size;
 
@@ -89,6 +90,8 @@ fn array_and_element(call: &Call) -> Result<Vec<SqlType>> {
     Ok(vec![SqlType::array(compared_as(element, &common)), compared_as(value, &common)])
 }
 
+struct ArrayContains;
+
 /// Whether the array has an element equal to the value. False if either is NULL.
 ///
 /// ```sql
@@ -96,11 +99,28 @@ fn array_and_element(call: &Call) -> Result<Vec<SqlType>> {
 /// -- true
 /// ```
 #[udf(T = [i32, i64, Decimal, Str, Any], argument_types = array_and_element)]
-fn array_contains<'a, T: Element<'a> + PartialEq>(
-    array: Option<List<'a, Option<T>>>,
-    value: Option<T>,
-) -> bool {
-    value.is_some() && array.is_some_and(|array| array.contains(&value))
+impl ArrayContains {
+    fn evaluate<'a, T: Element<'a> + PartialEq>(
+        array: Option<List<'a, Option<T>>>,
+        value: Option<T>,
+    ) -> bool {
+        value.is_some() && array.is_some_and(|array| array.contains(&value))
+    }
+
+    /// A constant is compared with all the elements at once.
+    fn evaluate_batch(batch: &Batch) -> Option<Column> {
+        let (arrays, value) = (first_column(batch)?, &batch.columns[1]);
+        let elements = arrays.children().first().filter(|_| value.len() == 1)?;
+        let is_equal = equal_rows(elements, value)?;
+        let offsets = arrays.item_offsets();
+        let mut found = vec![false; batch.rows];
+        let mut row = 0;
+        for element in is_equal.values().set_indices().filter(|&at| is_equal.is_valid(at)) {
+            row += offsets[row + 1..].iter().position(|&end| end as usize > element)?;
+            found[row] = !arrays.is_null(row);
+        }
+        Column::from_arrow(&BooleanArray::from(found), &SqlType::Boolean, &Context::default()).ok()
+    }
 }
 
 struct ExtractUnion {

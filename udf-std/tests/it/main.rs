@@ -37,3 +37,16 @@ fn a_mask_covers_the_padding_of_a_char() {
         "true"
     );
 }
+
+#[test]
+fn a_constant_is_found_in_its_own_rows_arrays() {
+    let arrays =
+        "array('a', 'b', 'b'), array_remove(array('b'), 'b'), NULL, array(NULL, 'a'), array('b')";
+    udfkit_eval::assert_sql!(
+        &format!(
+            "SELECT collect_list(array_contains(a, 'b')), collect_set(array_contains(a, string(NULL)))
+             FROM (SELECT explode(array({arrays})) AS a) t"
+        ),
+        "[true,false,false,false,true]  [false]"
+    );
+}
