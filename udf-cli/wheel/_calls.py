@@ -53,7 +53,8 @@ def kind_of_class(cls: type) -> Kind:
 
 def call_on_any(function: Function, rust: "native.Function", arguments: tuple[Any, ...]) -> Any:
     # The result is of the kind of the first column, or else of the first Arrow scalar.
-    model, model_kind, kinds = None, "value", []
+    model, model_kind = None, "value"
+    kinds: list[Kind] = []
     for argument in arguments:
         kind = kind_of_class(argument.__class__)
         if kind == "expression":
