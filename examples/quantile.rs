@@ -26,6 +26,7 @@ impl ApproxMedian {
         Ok(self.0.clone().quantile(0.5)?)
     }
 
+    #[expect(clippy::wrong_self_convention, reason = "the digest compresses itself first")]
     fn to_bytes(&mut self) -> Vec<u8> {
         self.0.serialize()
     }

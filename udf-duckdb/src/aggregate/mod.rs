@@ -72,13 +72,15 @@ pub fn register(connection: &Connection, entry: &Entry) -> Result<()> {
 struct Aggregate {
     overload: Arc<Overload>,
     /// The states of its calls, by their arguments' types and their settings. Handles point into them.
-    tables: Mutex<Vec<(Vec<DataType>, Arc<Context>, Arc<Table>)>>,
+    tables: Mutex<Vec<KnownTable>>,
 }
+
+type KnownTable = (Vec<DataType>, Arc<Context>, Arc<Table>);
 
 impl Aggregate {
     fn table(&self, given: Vec<DataType>) -> Result<Arc<Table>> {
         let context = self.overload.environment.context();
-        let known = |(types, settings, table): &(Vec<_>, Arc<Context>, Arc<Table>)| {
+        let known = |(types, settings, table): &KnownTable| {
             (*types == given && *settings == context).then(|| table.clone())
         };
         if let Some(table) = lock(&self.tables).iter().find_map(known) {
@@ -231,9 +233,8 @@ unsafe extern "C" fn finalize(
 
 unsafe extern "C" fn destroy(states: *mut ffi::duckdb_aggregate_state, count: u64) {
     // SAFETY: DuckDB passes so many states.
-    if let Err(error) =
-        udfkit_core::contain(|| states::free(unsafe { slots(states, count as usize) }))
-    {
+    let slots = unsafe { slots(states, count as usize) };
+    if let Err(error) = udfkit_core::contain(|| states::free(slots)) {
         log::error!("an aggregate's states were not freed: {error}");
     }
 }
