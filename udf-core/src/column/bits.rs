@@ -265,6 +265,8 @@ impl Iterator for RowIter<'_> {
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         while self.word == 0 {
+            // Kept out of the caller's loop, which then takes one jump a row instead of two.
+            std::hint::cold_path();
             self.word = *self.words.next()?;
             self.base = self.base.wrapping_add(64);
         }

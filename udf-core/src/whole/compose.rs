@@ -1,5 +1,7 @@
 //! Columns made of other columns' buffers, for `evaluate_batch`.
 
+use arrow_buffer::OffsetBuffer;
+
 use crate::column::{Storage, Tag, ones, with_lane_type};
 use crate::{Column, Result, SqlType};
 
@@ -56,17 +58,14 @@ impl Column {
         // Arrow lets entries lie under a NULL: the runs of rows between such NULLs are copied.
         let mut start = 0;
         for end in hiding.chain([self.len()]) {
-            let dropped = offsets[start] as usize - arrays.children[0].len();
             arrays.children[0]
                 .extend_from(items, offsets[start] as usize..offsets[end] as usize)?;
-            let ranges = arrays.storage.ranges_mut();
-            offsets[start + 1..=end]
-                .iter()
-                .try_for_each(|&end| ranges.push(end as usize - dropped))?;
-            arrays.end_items()?;
             start = end + 1;
         }
-        arrays.truncate(self.len());
+        let mut kept: Vec<_> = offsets.array_windows().map(|[start, end]| end - start).collect();
+        self.null_rows().for_each(|row| kept[row] = 0);
+        let kept = OffsetBuffer::<i32>::from_lengths(kept.iter().map(|&count| count as usize));
+        arrays.storage.ranges_mut().load(&kept)?;
         Ok(arrays)
     }
 
@@ -118,7 +117,16 @@ impl Column {
         Some(filled)
     }
 
-    fn null_rows(&self) -> impl Iterator<Item = usize> {
+    /// The rows that are NULL, in order. It skips the others 64 at a time.
+    ///
+    /// ```
+    /// use udfkit::prelude::*;
+    ///
+    /// let stock = Column::from_values(&SqlType::Int, [None, Some(7), None])?;
+    /// assert_eq!(stock.null_rows().collect::<Vec<_>>(), [0, 2]);
+    /// # Ok::<(), udfkit::Error>(())
+    /// ```
+    pub fn null_rows(&self) -> impl Iterator<Item = usize> {
         let words = self.validity.words().iter().enumerate();
         words.flat_map(|(index, word)| ones(!word).map(move |bit| index * 64 + bit))
     }

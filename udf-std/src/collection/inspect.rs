@@ -35,11 +35,7 @@ impl Size {
         let offsets = collections.item_offsets();
         let counts = offsets[1..].iter().zip(offsets).map(|(end, start)| end - start);
         let mut counts: Vec<_> = counts.collect();
-        if collections.has_nulls() {
-            for (row, count) in counts.iter_mut().enumerate() {
-                *count = if collections.is_null(row) { -1 } else { *count };
-            }
-        }
+        collections.null_rows().for_each(|row| counts[row] = -1);
         Column::from_arrow(&Int32Array::from(counts), &SqlType::Int, &Context::default()).ok()
     }
 }
