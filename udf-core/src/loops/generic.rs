@@ -255,6 +255,19 @@ pub fn iterate<'a, S: 'static, P: Params<'a>, E: Ends>(
     }
 }
 
+/// Reports a loop's row when the loop ends, by a panic too, which saves a store for each row.
+struct CurrentRow<'a> {
+    row: usize,
+    reported: &'a mut usize,
+}
+
+impl Drop for CurrentRow<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.reported = self.row;
+    }
+}
+
 /// `start` gives the sources, and each row with its group. It runs here so that the loop sees their bounds.
 #[inline(never)]
 fn iterate_rows<'a, S: 'static, P: Params<'a>, E: Ends, R: Iterator<Item = (usize, usize)>>(
@@ -264,8 +277,9 @@ fn iterate_rows<'a, S: 'static, P: Params<'a>, E: Ends, R: Iterator<Item = (usiz
     function: impl Fn(&'a mut S, P::Values) -> E::Given,
 ) -> Result<()> {
     let (sources, rows) = start();
+    let mut current = CurrentRow { row: 0, reported: current };
     for (row, group) in rows {
-        *current = row;
+        current.row = row;
         // SAFETY: `check` uses the result up.
         let state = unsafe { lend(&mut states[group], &function) };
         E::check(function(state, P::fetch(sources, row)?))?;
